@@ -1,0 +1,13 @@
+//! Decides safety properties of Lustre programs and emits certificates that Rocq re-checks.
+//!
+//! The modules below are in pipeline order, and each imports only those above it.
+
+pub mod number;
+
+pub mod source;
+
+pub mod core;
+
+pub mod nlustre;
+
+pub mod engine;
