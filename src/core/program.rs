@@ -55,6 +55,8 @@ pub struct Node {
     /// Unique in the program.
     pub name: String,
     pub span: Span,
+    /// Declared without a body.
+    pub imported: bool,
     pub vars: Vec<Var>,
     pub inputs: Vec<VarId>,
     pub outputs: Vec<VarId>,
@@ -83,6 +85,8 @@ pub struct Memory {
     pub ty: Type,
     pub next: Expr,
     pub span: Span,
+    /// Part of the node's contract, not of its body.
+    pub contract: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +106,8 @@ pub struct Equation {
     pub var: VarId,
     pub expr: Expr,
     pub span: Span,
+    /// Part of the node's contract, not of its body.
+    pub contract: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +122,8 @@ pub struct Call {
     /// Absent: only with the caller.
     pub restart: Option<Expr>,
     pub span: Span,
+    /// Part of the node's contract, not of its body.
+    pub contract: bool,
 }
 
 /// Runs are those in which this is true wherever its instance is active.
