@@ -10,4 +10,6 @@ pub mod core;
 
 pub mod nlustre;
 
+pub mod smt;
+
 pub mod engine;
