@@ -13,3 +13,5 @@ pub mod nlustre;
 pub mod smt;
 
 pub mod engine;
+
+pub mod certificate;

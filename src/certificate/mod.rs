@@ -1,0 +1,3 @@
+//! Certificates: the Rocq files that back each verdict.
+
+pub mod digits;
