@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cell, Instances, OracleTable, Slot, Type, Value};
+use super::{Cell, Chooser, Instances, Oracle, OracleTable, Slot, Sort, Tracked, Type, Value};
+use crate::number::Rational;
 
 /// A stream whose value the program leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,4 +30,38 @@ pub type StepChoices = BTreeMap<Choice, Value>;
 pub struct Choices {
     pub steps: Vec<StepChoices>,
     pub oracle: OracleTable,
+}
+
+/// Runs one step on the choices given. A value that rests on an absent one has that as its origin.
+pub struct Given<'c> {
+    pub step: &'c StepChoices,
+    pub oracle: &'c OracleTable,
+}
+
+/// A free choice that a run read and nobody made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Absent {
+    Choice(Choice),
+    Answer(Oracle),
+}
+
+impl Chooser for Given<'_> {
+    type Origin = Absent;
+
+    fn choose(&mut self, choice: Choice, ty: &Type) -> Tracked<Absent> {
+        match self.step.get(&choice) {
+            Some(value) => Tracked::certain(value.clone()),
+            None => Tracked { value: ty.default_value(), origin: Some(Absent::Choice(choice)) },
+        }
+    }
+
+    fn ask(&mut self, oracle: Oracle, arguments: Vec<Rational>, result: Sort) -> Tracked<Absent> {
+        let answer = self.oracle.get(&(oracle, arguments));
+        let value = Value::from_number(result, answer.cloned().unwrap_or_default());
+        Tracked { value, origin: answer.is_none().then_some(Absent::Answer(oracle)) }
+    }
+
+    fn join(&mut self, first: Absent, _: Absent) -> Absent {
+        first
+    }
 }

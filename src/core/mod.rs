@@ -1,14 +1,22 @@
 //! Core Lustre: the trusted form of a program, whose meaning `coq/Spec/` defines.
 
 mod choices;
+mod initialization;
 mod instances;
+mod interpreter;
 mod operators;
 mod program;
+mod replay;
+mod restriction;
 mod schedule;
 mod value;
 
 pub use choices::*;
+pub use initialization::uninitialized;
 pub use instances::*;
+pub use interpreter::*;
 pub use program::*;
+pub use replay::*;
+pub use restriction::restricts_state;
 pub use schedule::Task;
 pub use value::*;
