@@ -62,6 +62,8 @@ pub struct Node {
     pub outputs: Vec<VarId>,
     /// Variables that take any value of their type at each step, such as an imported node's outputs.
     pub free: Vec<VarId>,
+    /// For each of the source's variables on a slower clock: when it is present. No theorem reads this.
+    pub presence: Vec<(VarId, Expr)>,
     pub memories: Vec<Memory>,
     pub equations: Vec<Equation>,
     pub calls: Vec<Call>,
