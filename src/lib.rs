@@ -15,3 +15,5 @@ pub mod smt;
 pub mod engine;
 
 pub mod certificate;
+
+pub mod report;

@@ -239,6 +239,13 @@ fn own_size(node: &Node) -> u64 {
     size
 }
 
+impl Node {
+    /// When `var` is present, if it is on a slower clock than this node.
+    pub fn presence_of(&self, var: VarId) -> Option<&Expr> {
+        self.presence.iter().find(|(clocked, _)| *clocked == var).map(|(_, clock)| clock)
+    }
+}
+
 impl Expr {
     /// Visits this expression and all below it, left to right. It does not look into memories.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {

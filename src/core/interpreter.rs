@@ -137,6 +137,11 @@ impl<'i, O: Copy> Interpreter<'i, O> {
         &self.checks
     }
 
+    pub fn holds(&self, check: Check) -> &Tracked<O> {
+        let index = self.checks.binary_search_by_key(&check, |(check, _)| *check).expect("it is of this program");
+        &self.checks[index].1
+    }
+
     fn enter(&mut self, instance: InstanceId, chooser: &mut impl Chooser<Origin = O>) {
         let Control { mut active, mut reset, .. } = self.controls[0].clone();
         if let Some((caller, call)) = self.instances.call(instance) {

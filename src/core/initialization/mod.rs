@@ -27,7 +27,10 @@ pub fn uninitialized(instances: &Instances) -> Vec<Diagnostic> {
     };
     for &output in &instances.main().outputs {
         let slot = instances.slot(InstanceId::MAIN, output);
-        search.pending.extend([First, Later].map(|phase| Read::Var(slot, phase, None)));
+        let presence = instances.main().presence_of(output);
+        let present =
+            [First, Later].into_iter().filter(|&phase| !search.constants.is_off(InstanceId::MAIN, presence, phase));
+        search.pending.extend(present.map(|phase| Read::Var(slot, phase, None)));
         report(&mut search, &|| format!("the output `{}`", instances.var(slot).name));
     }
     for check in Check::all(instances).into_iter().filter(|check| matches!(check, Check::Property(..))) {

@@ -1,6 +1,6 @@
 //! What each stream is at its instance's first step and at later ones: a constant, or a function of what it reads.
 
-use crate::core::{Binary, Call, Cell, Definition, Equation, Expr, InstanceId, Instances, Slot, Task, Unary, Value, VarId};
+use crate::core::{Binary, Cell, Definition, Equation, Expr, InstanceId, Instances, Slot, Task, Unary, Value, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Phase {
@@ -54,9 +54,9 @@ impl<'i> Constants<'i> {
         for &task in instances.schedule() {
             match task {
                 Task::Enter(instance) => {
-                    if let Some((caller, Call { clock: Some(clock), .. })) = instances.call(instance) {
-                        let is_false = |phase| constants.of(caller, clock, phase) == Some(Value::Bool(false));
-                        constants.asleep[instance.0 as usize] = [First, Later].map(is_false);
+                    if let Some((caller, call)) = instances.call(instance) {
+                        let is_off = |phase| constants.is_off(caller, call.clock.as_ref(), phase);
+                        constants.asleep[instance.0 as usize] = [First, Later].map(is_off);
                     }
                 }
                 Task::Compute(slot) => {
@@ -65,6 +65,10 @@ impl<'i> Constants<'i> {
             }
         }
         constants
+    }
+
+    pub fn is_off(&self, instance: InstanceId, clock: Option<&Expr>, phase: Phase) -> bool {
+        clock.is_some_and(|clock| self.of(instance, clock, phase) == Some(Value::Bool(false)))
     }
 
     fn keeps_pace(&self, callee: InstanceId) -> bool {

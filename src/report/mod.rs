@@ -1,0 +1,3 @@
+//! What lusproof tells people and tools about a run.
+
+pub mod trace;
