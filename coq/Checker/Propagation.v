@@ -1,0 +1,95 @@
+(** Clauses, and the rule that derives one by unit propagation along given hints. *)
+
+From Coq Require Import List Bool BinPos.
+From Lusproof Require Import Data.Table.
+Import ListNotations.
+
+Variant literal : Set := Literal (positive_sign : bool) (variable : positive).
+Definition clause : Set := list literal.
+
+Definition negate (l : literal) : literal := let 'Literal sign v := l in Literal (negb sign) v.
+Definition same_literal (a b : literal) : bool :=
+  let 'Literal s v := a in let 'Literal t w := b in eqb s t && Pos.eqb v w.
+
+Lemma same_literal_eq a b : same_literal a b = true -> a = b.
+Proof. destruct a, b; simpl. rewrite andb_true_iff, eqb_true_iff, Pos.eqb_eq. now intros [-> ->]. Qed.
+
+Definition assignment : Type := table bool.
+
+Definition assign (a : assignment) (l : literal) : assignment := let 'Literal sign v := l in set a v sign.
+
+Definition is_false (a : assignment) (l : literal) : bool :=
+  let 'Literal sign v := l in match get a v with Some b => xorb sign b | None => false end.
+
+(** Each hint must leave one literal that is not false, which becomes true, until one leaves none. *)
+Fixpoint propagate (clauses : table clause) (a : assignment) (hints : list positive) : bool :=
+  match hints with
+  | [] => false
+  | hint :: hints =>
+      match option_map (filter (fun l => negb (is_false a l))) (get clauses hint) with
+      | Some [] => true
+      | Some (l :: others) => if forallb (same_literal l) others then propagate clauses (assign a l) hints else false
+      | None => false
+      end
+  end.
+
+(** What has been derived. Clauses of one literal are also kept as an assignment, and need no hint. *)
+Record database : Type := Database { clauses : table clause; next_id : positive; units : assignment }.
+
+Definition no_clauses : database := Database Leaf xH Leaf.
+
+Definition learn (db : database) (c : clause) : database :=
+  Database (set (clauses db) (next_id db) c) (Pos.succ (next_id db))
+           (match c with [l] => assign (units db) l | _ => units db end).
+
+Definition follows (db : database) (c : clause) (hints : list positive) : bool :=
+  propagate (clauses db) (fold_left (fun a l => assign a (negate l)) c (units db)) hints.
+
+Section Soundness.
+  Variable truth : positive -> bool.
+
+  Definition is_true (l : literal) : bool := let 'Literal sign v := l in eqb sign (truth v).
+  Definition satisfied (c : clause) : Prop := existsb is_true c = true.
+  Definition agrees : assignment -> Prop := all (fun v b => truth v = b).
+  Definition sound (db : database) : Prop := all (fun _ => satisfied) (clauses db) /\ agrees (units db).
+
+  Lemma is_true_negate l : is_true (negate l) = negb (is_true l).
+  Proof. destruct l as [[] v]; simpl; now destruct (truth v). Qed.
+
+  Lemma assign_agrees a l : agrees a -> is_true l = true -> agrees (assign a l).
+  Proof. destruct l as [sign v]. intros Ha Hl%eqb_prop. now apply all_set. Qed.
+
+  Lemma true_not_false a l : agrees a -> is_true l = true -> is_false a l = false.
+  Proof.
+    destruct l as [sign v]. intros Ha ->%eqb_prop. simpl.
+    destruct (get a v) eqn:Hget; [rewrite (Ha _ _ Hget); apply xorb_nilpotent | reflexivity].
+  Qed.
+
+  Lemma propagate_sound cs hints : all (fun _ => satisfied) cs -> forall a, agrees a -> propagate cs a hints = false.
+  Proof.
+    intros Hcs. induction hints as [|hint hints IH]; intros a Ha; simpl; [reflexivity|].
+    destruct (get cs hint) as [c|] eqn:Hget; simpl; [|reflexivity].
+    apply Hcs, existsb_exists in Hget as (witness & Hin & Htrue).
+    assert (Hopen : In witness (filter (fun l => negb (is_false a l)) c))
+      by (apply filter_In; now rewrite true_not_false).
+    destruct (filter _ c) as [|l others]; [contradiction|].
+    destruct (forallb _ others) eqn:Hsame; [|reflexivity]. rewrite forallb_forall in Hsame.
+    apply IH, assign_agrees; [exact Ha|]. now destruct Hopen as [-> | ->%Hsame%same_literal_eq].
+  Qed.
+
+  Lemma follows_sound db c hints : sound db -> follows db c hints = true -> satisfied c.
+  Proof.
+    intros [Hclauses Hunits]. unfold follows, satisfied. revert Hunits. generalize (units db).
+    induction c as [|l c IH]; intros a Ha; simpl; [now rewrite propagate_sound|].
+    destruct (is_true l) eqn:Hl; [reflexivity|]. apply IH, assign_agrees; [exact Ha | now rewrite is_true_negate, Hl].
+  Qed.
+
+  Lemma no_clauses_sound : sound no_clauses.
+  Proof. split; apply all_leaf. Qed.
+
+  Lemma learn_sound db c : sound db -> satisfied c -> sound (learn db c).
+  Proof.
+    intros [Hclauses Hunits] Hc. split; [now apply all_set|]. destruct c as [|l []]; try exact Hunits.
+    apply assign_agrees; [exact Hunits | now rewrite <- Hc; simpl; rewrite orb_false_r].
+  Qed.
+End Soundness.
