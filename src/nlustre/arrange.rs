@@ -1,0 +1,113 @@
+//! The last part of normalization: puts links and streams in causal order, and names the streams.
+
+use rustc_hash::FxHashMap;
+
+use super::normalize::Draft;
+use super::{Equation, Expr, Link, Node, Origin, UniqueNames, Var};
+use crate::core::{self, Cell, Instances, Slot};
+
+pub(super) fn arrange(node: &mut Node, instances: &Instances, drafts: &[Draft], atoms: &FxHashMap<Origin, Expr>) {
+    node.links = in_causal_order(drafts);
+    name_streams(node, instances, atoms);
+    renumber(node);
+}
+
+/// Nothing reads an assumption, so those keep their order.
+fn in_causal_order(drafts: &[Draft]) -> Vec<Link> {
+    let mut waiting: FxHashMap<Origin, &Draft> = drafts.iter().map(|draft| (draft.link.origin, draft)).collect();
+    let (mut links, mut path) = (Vec::with_capacity(drafts.len()), Vec::new());
+    for root in drafts {
+        let mut next = Some(root.link.origin);
+        loop {
+            path.extend(next.and_then(|origin| waiting.remove(&origin)).map(|draft| (draft.link, draft.reads.iter())));
+            let Some((link, reads)) = path.last_mut() else { break };
+            next = reads.next().copied();
+            if next.is_none() {
+                links.push(*link);
+                path.pop();
+            }
+        }
+    }
+    links
+}
+
+/// Of the variables that a stream stands for, the outermost one that the user wrote gives it its name.
+fn name_streams(node: &mut Node, instances: &Instances, atoms: &FxHashMap<Origin, Expr>) {
+    let rank = |slot: Slot| (instances.var(slot).generated, instances.slot_owner(slot).0);
+    let mut namesakes: Vec<Origin> = node.streams.iter().map(|stream| stream.origin).collect();
+    for link in &node.links {
+        if let Origin::Variable(copy) = link.origin
+            && let Expr::Var(var) = atoms[&link.origin]
+            && let Origin::Variable(slot) = &mut namesakes[var.0 as usize]
+            && rank(copy) < rank(*slot)
+        {
+            *slot = copy;
+        }
+    }
+    let mut names = UniqueNames::default();
+    let (variables, others): (Vec<_>, Vec<_>) =
+        node.streams.iter_mut().zip(namesakes).partition(|(_, origin)| matches!(origin, Origin::Variable(_)));
+    for (stream, origin) in variables.into_iter().chain(others) {
+        stream.name = names.claim(match origin {
+            _ if stream.equation == Equation::FIRST && matches!(origin, Origin::Pending(_)) => "first".into(),
+            Origin::Variable(slot) => instances.slot_name(slot),
+            Origin::Initial(cell) => memory_name(instances, "initial", cell),
+            Origin::Held(cell) => memory_name(instances, "pre", cell),
+            Origin::Active(instance) => instances.qualify(instance, "is_active"),
+            Origin::Reset(instance) => instances.qualify(instance, "is_reset"),
+            Origin::Pending(instance) => instances.qualify(instance, "is_pending"),
+            Origin::First(instance) => instances.qualify(instance, "is_first"),
+            _ => unreachable!("the normalizer makes no stream for these"),
+        });
+    }
+}
+
+fn memory_name(instances: &Instances, prefix: &str, cell: Cell) -> String {
+    let (instance, memory) = instances.cell_owner(cell);
+    let suffix = match instances.memory(cell).next {
+        core::Expr::Var(var) => super::identifier(&instances.var(instances.slot(instance, var)).name),
+        _ => (memory.0 + 1).to_string(),
+    };
+    instances.qualify(instance, &format!("{prefix}_{suffix}"))
+}
+
+/// Free streams first, in the source's order, then memories, then definitions in the order of their links.
+fn renumber(node: &mut Node) {
+    let mut order: Vec<Var> = node.links.iter().filter_map(|link| link.stream).collect();
+    order.sort_by_key(|&var| match (&node.stream(var).equation, node.stream(var).origin) {
+        (Equation::Free, Origin::Variable(slot)) => (0, slot.0),
+        (Equation::Free, _) => (1, 0),
+        (Equation::Fby(..), _) => (2, 0),
+        (Equation::Def(_), _) => (3, 0),
+    });
+    let mut unplaced: Vec<_> = std::mem::take(&mut node.streams).into_iter().map(Some).collect();
+    let mut numbers = vec![Var(0); unplaced.len()];
+    for var in order {
+        if let Some(stream) = unplaced[var.0 as usize].take() {
+            numbers[var.0 as usize] = Var(node.streams.len() as u32);
+            node.streams.push(stream);
+        }
+    }
+    node.links.iter_mut().flat_map(|link| &mut link.stream).for_each(|var| *var = numbers[var.0 as usize]);
+    let equations = node.streams.iter_mut().filter_map(|stream| match &mut stream.equation {
+        Equation::Free => None,
+        Equation::Def(expr) | Equation::Fby(_, expr) => Some(expr),
+    });
+    equations
+        .chain(&mut node.assumptions)
+        .chain(node.properties.iter_mut().map(|property| &mut property.expr))
+        .chain(node.kept.iter_mut().map(|(_, expr)| expr))
+        .for_each(|expr| substitute(expr, &numbers));
+}
+
+fn substitute(expr: &mut Expr, numbers: &[Var]) {
+    let below = |operand: &mut Expr| substitute(operand, numbers);
+    match expr {
+        Expr::Const(_) => {}
+        Expr::Var(var) => *var = numbers[var.0 as usize],
+        Expr::Unary(_, operand) => below(operand),
+        Expr::Binary(_, left, right) => [&mut **left, right].into_iter().for_each(below),
+        Expr::If(condition, then, otherwise) => [&mut **condition, then, otherwise].into_iter().for_each(below),
+        Expr::Apply(_, arguments) => arguments.iter_mut().for_each(below),
+    }
+}

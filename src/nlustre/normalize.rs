@@ -1,0 +1,316 @@
+//! From Core Lustre to NLustre, on demand: only what a property or an assumption reads is ever inlined.
+//!
+//! Each stream of the source comes to stand for an *atom*: a constant, or a stream of the flat node. Copies and
+//! constants get no stream of their own, and memories and clocks that are spelled alike share one, across instances.
+//! Nothing here is trusted: each certificate checks the links that this pass leaves behind.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fold::{self, FALSE, TRUE};
+use super::{Equation, Expr, Link, Node, Origin, Property, Stream, Var, arrange};
+use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, Slot, Sort, Type, Unary, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Leaves nothing out. A program without a property is never sliced.
+    pub unsliced: bool,
+    /// Variables to keep outside the cone too, by their qualified names. [`Node::variable`] finds them.
+    pub keep: Vec<String>,
+}
+
+/// The properties come in the order of [`Check::all`].
+pub fn normalize(instances: &Instances, options: &Options) -> Node {
+    let mut normalizer = Normalizer::new(instances);
+    let mut node = Node { name: instances.main().name.clone(), ..Node::default() };
+    node.functions.clone_from(&instances.program().functions);
+    for check in Check::all(instances) {
+        let (instance, expr) = check.expr(instances);
+        let (expr, reads) = normalizer.recording(|normalizer| normalizer.guarded(instance, expr));
+        match check {
+            Check::Assumption(_, index) => {
+                normalizer.link(Origin::Assumption(instance, index), None, reads);
+                node.assumptions.push(expr);
+            }
+            Check::Property(_, index) => {
+                let core::Property { name, kind, span, .. } = &instances.node(instance).properties[index];
+                node.properties.push(Property { name: name.clone(), kind: *kind, expr, span: *span, instance, index });
+            }
+        }
+    }
+    if options.unsliced || node.properties.is_empty() {
+        instances.slots().for_each(|slot| drop(normalizer.atom(Origin::Variable(slot))));
+    }
+    if !options.keep.is_empty() {
+        let wanted: FxHashSet<&String> = options.keep.iter().collect();
+        let named = instances.slots().map(|slot| (instances.slot_name(slot), slot));
+        let named = named.filter(|(name, _)| wanted.contains(name));
+        node.kept = named.map(|(name, slot)| (name, normalizer.atom(Origin::Variable(slot)))).collect();
+    }
+    normalizer.finish();
+    node.streams = normalizer.streams;
+    arrange::arrange(&mut node, instances, &normalizer.drafts, &normalizer.atoms);
+    node
+}
+
+/// A link, with the parts of the source that it reads within a step.
+pub(super) struct Draft {
+    pub link: Link,
+    pub reads: Vec<Origin>,
+}
+
+/// What makes two streams the same.
+#[derive(PartialEq, Eq, Hash)]
+enum Shape {
+    Control(Expr),
+    Pending { active: Expr, reset: Expr },
+    Held { active: Expr, next: Expr },
+}
+
+/// An equation that is written later, since it may read its own stream.
+enum Task<'p> {
+    Variable { slot: Slot, stream: Var, reader: InstanceId, expr: &'p core::Expr },
+    Pending { instance: InstanceId, stream: Var },
+}
+
+struct Normalizer<'i> {
+    instances: &'i Instances<'i>,
+    streams: Vec<Stream>,
+    atoms: FxHashMap<Origin, Expr>,
+    shared: FxHashMap<Shape, Var>,
+    /// The memories whose expression is being translated.
+    open: FxHashSet<Cell>,
+    tasks: Vec<Task<'i>>,
+    drafts: Vec<Draft>,
+    reads: Vec<Origin>,
+}
+
+impl<'i> Normalizer<'i> {
+    fn new(instances: &'i Instances<'i>) -> Self {
+        let (streams, tasks, drafts, reads) = Default::default();
+        let (atoms, shared, open) = Default::default();
+        Self { instances, streams, atoms, shared, open, tasks, drafts, reads }
+    }
+
+    fn finish(&mut self) {
+        while let Some(task) = self.tasks.pop() {
+            let (stream, equation) = match task {
+                Task::Variable { slot, stream, reader, expr } => {
+                    let (expr, reads) = self.recording(|this| this.translate(reader, expr, false));
+                    self.link(Origin::Variable(slot), Some(stream), reads);
+                    (stream, Equation::Def(expr))
+                }
+                Task::Pending { instance, stream } => {
+                    let inactive = fold::unary(Unary::Not, self.atom(Origin::Active(instance)));
+                    (stream, Equation::Fby(Value::Bool(true), fold::and(self.atom(Origin::First(instance)), inactive)))
+                }
+            };
+            self.streams[stream.0 as usize].equation = equation;
+        }
+    }
+
+    fn guarded(&mut self, instance: InstanceId, expr: &core::Expr) -> Expr {
+        fold::guard(self.read(Origin::Active(instance)), self.translate(instance, expr, false))
+    }
+
+    /// `later` tells that the instance is past its first step, as in the right arm of `->`.
+    fn translate(&mut self, instance: InstanceId, expr: &core::Expr, later: bool) -> Expr {
+        match expr {
+            core::Expr::Const(value) => Expr::Const(value.clone()),
+            core::Expr::Var(var) => self.read(Origin::Variable(self.instances.slot(instance, *var))),
+            core::Expr::Pre(memory) => {
+                let cell = self.instances.cell(instance, *memory);
+                let held = self.read(Origin::Held(cell));
+                if later {
+                    return held;
+                }
+                fold::choose(self.read(Origin::First(instance)), self.read(Origin::Initial(cell)), held)
+            }
+            core::Expr::Arrow(_, then) if later => self.translate(instance, then, true),
+            core::Expr::Arrow(initial, then) => {
+                let first = self.read(Origin::First(instance));
+                self.branch(instance, first, (initial, false), (then, true))
+            }
+            core::Expr::Unary(operator, operand) => fold::unary(*operator, self.translate(instance, operand, later)),
+            core::Expr::Binary(operator, left, right) => {
+                fold::binary(*operator, self.translate(instance, left, later), self.translate(instance, right, later))
+            }
+            core::Expr::If(condition, then, otherwise) => {
+                let condition = self.translate(instance, condition, later);
+                self.branch(instance, condition, (then, later), (otherwise, later))
+            }
+            core::Expr::Apply(function, arguments) => {
+                Expr::Apply(*function, arguments.iter().map(|expr| self.translate(instance, expr, later)).collect())
+            }
+        }
+    }
+
+    /// A branch that a constant rules out stays outside the cone.
+    fn branch(&mut self, instance: InstanceId, condition: Expr, then: Arm, otherwise: Arm) -> Expr {
+        let mut translate = |(expr, later): Arm| self.translate(instance, expr, later);
+        match condition {
+            Expr::Const(value) => translate(if value.is_true() { then } else { otherwise }),
+            _ => Expr::If(condition.into(), translate(then).into(), translate(otherwise).into()),
+        }
+    }
+
+    /// The translation of `expr`, if that is an atom. It looks into no memory, so causality makes it end.
+    fn as_atom(&mut self, instance: InstanceId, expr: &core::Expr) -> Option<Expr> {
+        let mut constant = |expr| self.as_atom(instance, expr).filter(|atom| matches!(atom, Expr::Const(_)));
+        let translation = match expr {
+            core::Expr::Const(_) | core::Expr::Var(_) => self.translate(instance, expr, false),
+            core::Expr::Unary(operator, operand) => fold::unary(*operator, constant(operand)?),
+            core::Expr::Binary(operator, left, right) => fold::binary(*operator, constant(left)?, constant(right)?),
+            core::Expr::If(condition, then, otherwise) => {
+                let taken = if constant(condition)? == TRUE { then } else { otherwise };
+                self.as_atom(instance, taken)?
+            }
+            core::Expr::Pre(_) | core::Expr::Arrow(..) | core::Expr::Apply(..) => return None,
+        };
+        translation.is_atom().then_some(translation)
+    }
+
+    fn read(&mut self, origin: Origin) -> Expr {
+        self.reads.push(origin);
+        self.atom(origin)
+    }
+
+    /// The result of `work`, and what it read.
+    fn recording<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Origin>) {
+        let start = self.reads.len();
+        (work(self), self.reads.split_off(start))
+    }
+
+    fn atom(&mut self, origin: Origin) -> Expr {
+        if let Some(atom) = self.atoms.get(&origin) {
+            return atom.clone();
+        }
+        let atom = match origin {
+            Origin::Variable(slot) => self.variable(slot),
+            Origin::Initial(cell) => self.free(origin, self.instances.memory(cell).ty.clone()),
+            Origin::Held(cell) => Expr::Var(self.held(cell)),
+            Origin::Pending(instance) => Expr::Var(self.pending(instance)),
+            Origin::Active(instance) => self.control(origin, |this| this.active(instance)),
+            Origin::Reset(instance) => self.control(origin, |this| this.reset(instance)),
+            Origin::First(instance) => self.control(origin, |this| {
+                fold::or(this.read(Origin::Reset(instance)), this.read(Origin::Pending(instance)))
+            }),
+            Origin::Assumption(..) | Origin::Auxiliary => unreachable!("no expression reads these"),
+        };
+        self.atoms.insert(origin, atom.clone());
+        atom
+    }
+
+    fn variable(&mut self, slot: Slot) -> Expr {
+        let (origin, ty) = (Origin::Variable(slot), &self.instances.var(slot).ty);
+        let (reader, expr) = match self.instances.definition(slot) {
+            Definition::Free => return self.free(origin, ty.clone()),
+            Definition::Result(output) => {
+                self.link(origin, None, vec![Origin::Variable(output)]);
+                return self.atom(Origin::Variable(output));
+            }
+            Definition::Equation(equation) => (self.instances.slot_owner(slot).0, &equation.expr),
+            Definition::Argument { caller, expr } => (caller, expr),
+        };
+        if let (Some(atom), reads) = self.recording(|this| this.as_atom(reader, expr)) {
+            self.link(origin, None, reads);
+            return atom;
+        }
+        let stream = self.add(origin, ty.clone());
+        self.tasks.push(Task::Variable { slot, stream, reader, expr });
+        Expr::Var(stream)
+    }
+
+    fn free(&mut self, origin: Origin, ty: Type) -> Expr {
+        let stream = self.add(origin, ty);
+        self.link(origin, Some(stream), Vec::new());
+        Expr::Var(stream)
+    }
+
+    fn held(&mut self, cell: Cell) -> Var {
+        let (origin, memory) = (Origin::Held(cell), self.instances.memory(cell));
+        if !self.open.insert(cell) {
+            // The memory reads itself, so it needs a stream before its shape is known.
+            return self.add(origin, memory.ty.clone());
+        }
+        let instance = self.instances.cell_owner(cell).0;
+        let active = self.atom(Origin::Active(instance));
+        let (next, _) = self.recording(|this| this.translate(instance, &memory.next, false));
+        self.open.remove(&cell);
+        let (stream, is_new) = match self.atoms.get(&origin) {
+            Some(&Expr::Var(stream)) => (stream, true),
+            _ => self.share(Shape::Held { active: active.clone(), next: next.clone() }, origin, memory.ty.clone()),
+        };
+        if is_new {
+            let next = fold::choose(active, next, Expr::Var(stream));
+            self.streams[stream.0 as usize].equation = Equation::Fby(memory.ty.default_value(), next);
+        }
+        self.link(origin, Some(stream), Vec::new());
+        stream
+    }
+
+    fn pending(&mut self, instance: InstanceId) -> Var {
+        let (origin, active) = (Origin::Pending(instance), self.atom(Origin::Active(instance)));
+        let reset = if active == TRUE { FALSE } else { self.atom(Origin::Reset(instance)) };
+        let (stream, is_new) = self.share(Shape::Pending { active, reset }, origin, Sort::Bool.into());
+        if is_new {
+            self.tasks.push(Task::Pending { instance, stream });
+        }
+        self.link(origin, Some(stream), Vec::new());
+        stream
+    }
+
+    fn active(&mut self, instance: InstanceId) -> Expr {
+        let Some((caller, call)) = self.instances.call(instance) else { return TRUE };
+        let clock = call.clock.as_ref().map_or(TRUE, |clock| self.translate(caller, clock, false));
+        fold::and(self.read(Origin::Active(caller)), clock)
+    }
+
+    fn reset(&mut self, instance: InstanceId) -> Expr {
+        let Some((caller, call)) = self.instances.call(instance) else { return FALSE };
+        let restart = call.restart.as_ref().map_or(FALSE, |restart| self.translate(caller, restart, false));
+        fold::or(self.read(Origin::Reset(caller)), fold::and(self.read(Origin::Active(caller)), restart))
+    }
+
+    fn control(&mut self, origin: Origin, definition: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let (expr, reads) = self.recording(definition);
+        if expr.is_atom() {
+            self.link(origin, None, reads);
+            return expr;
+        }
+        let (stream, _) = self.share(Shape::Control(expr.clone()), origin, Sort::Bool.into());
+        self.streams[stream.0 as usize].equation = Equation::Def(expr);
+        self.link(origin, Some(stream), reads);
+        Expr::Var(stream)
+    }
+
+    /// The stream of that shape, and whether it is new and still lacks its equation.
+    fn share(&mut self, shape: Shape, origin: Origin, ty: Type) -> (Var, bool) {
+        match self.shared.entry(shape) {
+            Entry::Occupied(entry) => (*entry.get(), false),
+            Entry::Vacant(entry) => {
+                entry.insert(Var(self.streams.len() as u32));
+                (self.add(origin, ty), true)
+            }
+        }
+    }
+
+    fn add(&mut self, origin: Origin, ty: Type) -> Var {
+        self.streams.push(Stream { name: String::new(), ty, equation: Equation::Free, origin });
+        Var(self.streams.len() as u32 - 1)
+    }
+
+    fn link(&mut self, origin: Origin, stream: Option<Var>, reads: Vec<Origin>) {
+        self.drafts.push(Draft { link: Link { origin, stream }, reads });
+    }
+}
+
+/// A branch, and whether it is read only past the first step.
+type Arm<'e> = (&'e core::Expr, bool);
+
+impl Expr {
+    fn is_atom(&self) -> bool {
+        matches!(self, Self::Const(_) | Self::Var(_))
+    }
+}
