@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::num::NonZeroI64;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 use std::str::FromStr;
 
-use dashu_base::Gcd;
+use dashu_base::{BitTest, Gcd};
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
@@ -15,27 +16,65 @@ pub struct Rational(Repr);
 /// Always in lowest terms, and `Small` whenever it fits, so that equal values are equal structurally.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
-    Small(i64, i64),
+    /// The denominator is positive. That it cannot be zero keeps the whole type at two words.
+    Small(i64, NonZeroI64),
     Big(Box<RBig>),
 }
 use Repr::{Big, Small};
 
+const UNIT: NonZeroI64 = NonZeroI64::new(1).unwrap();
+
 impl Rational {
-    pub const ZERO: Self = Self(Small(0, 1));
-    pub const ONE: Self = Self(Small(1, 1));
+    pub const ZERO: Self = Self(Small(0, UNIT));
+    pub const ONE: Self = Self(Small(1, UNIT));
 
     fn reduced(numerator: i128, denominator: i128) -> Self {
-        let divisor = numerator.unsigned_abs().gcd(denominator.unsigned_abs()) as i128 * denominator.signum();
+        let (numerator, denominator) =
+            if denominator < 0 { (-numerator, -denominator) } else { (numerator, denominator) };
+        if let (Ok(n), Ok(d)) = (i64::try_from(numerator), i64::try_from(denominator)) {
+            let divisor = n.unsigned_abs().gcd(d.unsigned_abs()) as i64;
+            return if divisor == 1 { Self::small(n, d) } else { Self::small(n / divisor, d / divisor) };
+        }
+        let divisor = numerator.unsigned_abs().gcd(denominator.unsigned_abs()) as i128;
         let (numerator, denominator) = (numerator / divisor, denominator / divisor);
         match (i64::try_from(numerator), i64::try_from(denominator)) {
-            (Ok(n), Ok(d)) => Self(Small(n, d)),
+            (Ok(n), Ok(d)) => Self::small(n, d),
             _ => Self(Big(Box::new(RBig::from_parts_signed(numerator.into(), denominator.into())))),
+        }
+    }
+
+    fn small(numerator: i64, denominator: i64) -> Self {
+        Self(Small(numerator, NonZeroI64::new(denominator).expect("a denominator is not zero")))
+    }
+
+    /// `self += left * right`.
+    #[inline]
+    pub fn add_product(&mut self, left: &Self, right: &Self) {
+        #[inline(never)]
+        fn general(sum: &mut Rational, left: &Rational, right: &Rational) {
+            *sum += &(left * right);
+        }
+        if let (Small(sum, UNIT), &Small(a, UNIT), &Small(b, UNIT)) = (&mut self.0, &left.0, &right.0)
+            && let Some(result) = a.checked_mul(b).and_then(|product| product.checked_add(*sum))
+        {
+            *sum = result;
+        } else {
+            general(self, left, right);
+        }
+    }
+
+    /// The length in bits of the numerator or the denominator, whichever is longer.
+    #[inline]
+    pub fn bits(&self) -> usize {
+        match &self.0 {
+            Small(n, d) => (n.unsigned_abs() | d.get().unsigned_abs()).bit_len(),
+            Big(big) => big.numerator().bit_len().max(big.denominator().bit_len()),
         }
     }
 
     pub fn to_big(&self) -> RBig {
         match &self.0 {
-            Small(n, d) => RBig::from_parts_signed((*n).into(), (*d).into()),
+            Small(n, d) => RBig::from_parts_signed((*n).into(), d.get().into()),
             Big(big) => (**big).clone(),
         }
     }
@@ -43,15 +82,17 @@ impl Rational {
     /// The value, if it is an integer that fits.
     pub fn to_i64(&self) -> Option<i64> {
         match self.0 {
-            Small(n, 1) => Some(n),
+            Small(n, UNIT) => Some(n),
             _ => None,
         }
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         matches!(self.0, Small(0, _))
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         match &self.0 {
             Small(n, _) => *n < 0,
@@ -59,13 +100,15 @@ impl Rational {
         }
     }
 
+    #[inline]
     pub fn is_positive(&self) -> bool {
         !self.is_zero() && !self.is_negative()
     }
 
+    #[inline]
     pub fn is_integer(&self) -> bool {
         match &self.0 {
-            Small(_, d) => *d == 1,
+            Small(_, d) => *d == UNIT,
             Big(big) => big.denominator().is_one(),
         }
     }
@@ -79,7 +122,7 @@ impl Rational {
 
     pub fn denominator(&self) -> Self {
         match &self.0 {
-            Small(_, d) => (*d).into(),
+            Small(_, d) => d.get().into(),
             Big(big) => RBig::from(big.denominator().clone()).into(),
         }
     }
@@ -90,13 +133,19 @@ impl Rational {
 
     pub fn floor(&self) -> Self {
         match &self.0 {
-            Small(n, d) => n.div_euclid(*d).into(),
+            Small(n, UNIT) => (*n).into(),
+            Small(n, d) => n.div_euclid(d.get()).into(),
             Big(big) => RBig::from(big.floor()).into(),
         }
     }
 
     pub fn ceil(&self) -> Self {
         -(-self).floor()
+    }
+
+    /// The nearest integer; halves go up.
+    pub fn round(&self) -> Self {
+        (self + &Self::small(1, 2)).floor()
     }
 
     /// The quotient that leaves a remainder in `0..|divisor|`.
@@ -112,6 +161,9 @@ impl Rational {
     /// The largest rational of which both are whole multiples; zero only if both are.
     pub fn gcd(&self, other: &Self) -> Self {
         let (mut a, mut b) = (self.abs(), other.abs());
+        if let (Some(a @ 1..), Some(b)) = (a.to_i64(), b.to_i64()) {
+            return (a.unsigned_abs().gcd(b.unsigned_abs()) as i64).into();
+        }
         while !b.is_zero() {
             (a, b) = (b.clone(), a.rem_euclid(&b));
         }
@@ -126,15 +178,16 @@ impl Default for Rational {
 }
 
 impl From<i64> for Rational {
+    #[inline]
     fn from(n: i64) -> Self {
-        Self(Small(n, 1))
+        Self(Small(n, UNIT))
     }
 }
 
 impl From<RBig> for Rational {
     fn from(big: RBig) -> Self {
         match (i64::try_from(big.numerator()), i64::try_from(big.denominator())) {
-            (Ok(n), Ok(d)) => Self(Small(n, d)),
+            (Ok(n), Ok(d)) => Self::small(n, d),
             _ => Self(Big(Box::new(big))),
         }
     }
@@ -157,7 +210,7 @@ impl FromStr for Rational {
 impl fmt::Display for Rational {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Small(n, 1) => n.fmt(f),
+            Small(n, UNIT) => n.fmt(f),
             Small(n, d) => write!(f, "{n}/{d}"),
             Big(big) => big.fmt(f),
         }
@@ -173,14 +226,22 @@ impl fmt::Debug for Rational {
 impl Ord for Rational {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
+        #[cold]
+        fn general(left: &Rational, right: &Rational) -> Ordering {
+            left.to_big().cmp(&right.to_big())
+        }
         match (&self.0, &other.0) {
-            (&Small(a, b), &Small(c, d)) => (i128::from(a) * i128::from(d)).cmp(&(i128::from(c) * i128::from(b))),
-            _ => self.to_big().cmp(&other.to_big()),
+            (&Small(a, b), &Small(c, d)) if b == d => a.cmp(&c),
+            (&Small(a, b), &Small(c, d)) => {
+                (i128::from(a) * i128::from(d.get())).cmp(&(i128::from(c) * i128::from(b.get())))
+            }
+            _ => general(self, other),
         }
     }
 }
 
 impl PartialOrd for Rational {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -199,12 +260,12 @@ macro_rules! operator {
                         return left.to_big().$method(right.to_big()).into();
                     };
                     let fraction: fn(i128, i128, i128, i128) -> (i128, i128) = $fraction;
-                    let (numerator, denominator) = fraction(a.into(), b.into(), c.into(), d.into());
+                    let (numerator, denominator) = fraction(a.into(), b.get().into(), c.into(), d.get().into());
                     assert!(denominator != 0, "division by zero");
                     Rational::reduced(numerator, denominator)
                 }
                 let whole: fn(i64, i64) -> Option<i64> = $whole;
-                if let (&Small(a, 1), &Small(b, 1)) = (&self.0, &other.0)
+                if let (&Small(a, UNIT), &Small(b, UNIT)) = (&self.0, &other.0)
                     && let Some(result) = whole(a, b)
                 {
                     return result.into();
@@ -224,10 +285,18 @@ macro_rules! operator {
     };
 }
 
+#[inline]
+fn exact_quotient(dividend: i64, divisor: i64) -> Option<i64> {
+    match divisor {
+        1 | -1 => dividend.checked_mul(divisor),
+        _ => (dividend.checked_rem(divisor)? == 0).then(|| dividend / divisor),
+    }
+}
+
 operator!(Add, add, i64::checked_add, |a, b, c, d| (a * d + c * b, b * d));
 operator!(Sub, sub, i64::checked_sub, |a, b, c, d| (a * d - c * b, b * d));
 operator!(Mul, mul, i64::checked_mul, |a, b, c, d| (a * c, b * d));
-operator!(Div, div, |a, b| (a.checked_rem(b)? == 0).then(|| a / b), |a, b, c, d| (a * d, b * c));
+operator!(Div, div, exact_quotient, |a, b, c, d| (a * d, b * c));
 
 impl AddAssign<&Rational> for Rational {
     #[inline]
@@ -246,8 +315,12 @@ impl SubAssign<&Rational> for Rational {
 impl Neg for &Rational {
     type Output = Rational;
 
+    #[inline]
     fn neg(self) -> Rational {
-        &Rational::ZERO - self
+        match self.0 {
+            Small(n, d) if n != i64::MIN => Rational(Small(-n, d)),
+            _ => &Rational::ZERO - self,
+        }
     }
 }
 
