@@ -1,5 +1,26 @@
 //! The search for proofs and counterexamples. None of it is trusted.
 
+mod bmc;
+mod board;
 mod decision;
+mod encode;
+mod express;
+mod houdini;
+mod induction;
+mod minimize;
+mod pdr;
+mod rewrite;
+mod schedule;
+mod shrink;
+mod simulate;
+mod system;
+mod term;
+mod unroll;
+mod witness;
 
 pub use decision::*;
+pub use schedule::decide;
+
+pub(crate) fn tune(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}

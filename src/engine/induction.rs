@@ -1,0 +1,147 @@
+//! k-induction (Sheeran, Singh and Stålmarck, FMCAD 2000): for `k` = 0, 1, ..., the largest set of open claims
+//! that hold after any `k` steps in which they all hold. BMC supplies the base cases.
+
+use super::Engine;
+use super::board::{Board, Progress, Task};
+use super::term::{Bit, Valuation};
+use super::unroll::Unrolling;
+use crate::core::Value;
+use crate::smt::{Answer, Lit};
+
+pub struct KInduction<'s> {
+    board: &'s Board<'s>,
+    unrolling: Unrolling<'s>,
+    largest_k: Option<usize>,
+    /// Whether other engines may still prove lemmas.
+    expects_lemmas: bool,
+    facts: Vec<Bit>,
+    proofs_seen: usize,
+    /// The claims that may still be inductive over the present window.
+    candidates: Vec<usize>,
+    earlier_ticks: u64,
+}
+
+impl<'s> KInduction<'s> {
+    pub fn new(board: &'s Board<'s>, largest_k: Option<usize>, expects_lemmas: bool) -> Self {
+        let unrolling = Unrolling::new(board.system, None, &board.stop);
+        let (facts, candidates) = (Vec::new(), Vec::new());
+        Self { board, unrolling, largest_k, expects_lemmas, facts, proofs_seen: 0, candidates, earlier_ticks: 0 }
+    }
+
+    /// Starts again from `k` = 0 if there are new lemmas, which may make a small `k` enough. New claims are only added.
+    fn import_facts(&mut self) {
+        let has_lemmas = self.board.findings().proofs[self.proofs_seen..].iter().any(|proof| !proof.lemmas.is_empty());
+        if has_lemmas {
+            *self = Self { earlier_ticks: self.ticks(), ..Self::new(self.board, self.largest_k, self.expects_lemmas) };
+        }
+        for fact in self.board.new_facts(&mut self.proofs_seen, &mut self.unrolling.terms) {
+            (0..self.unrolling.steps()).for_each(|step| self.unrolling.assert(step, fact));
+            self.facts.push(fact);
+        }
+    }
+
+    /// Widens the window by a step, unless there is a reason not to.
+    fn widen(&mut self) -> Option<Progress> {
+        let (k, open) = (self.unrolling.steps(), self.board.open());
+        let is_last = self.largest_k.is_some_and(|largest| k > largest)
+            || self.unrolling.is_full()
+            || k > 0 && self.board.system.latches.is_empty();
+        let findings = self.board.findings();
+        self.candidates = open.into_iter().filter(|&claim| !is_last && findings.claims[claim].depth >= k).collect();
+        if self.candidates.is_empty() {
+            let may_go_on = if is_last { self.expects_lemmas } else { !findings.depth_is_final };
+            return Some(if may_go_on { Progress::Waiting } else { Progress::Finished });
+        }
+        drop(findings);
+        self.unrolling.extend();
+        self.facts.iter().for_each(|&fact| self.unrolling.assert(k, fact));
+        None
+    }
+
+    /// Proves the candidates or drops some. Returns false if it ran out of ticks.
+    fn check(&mut self) -> bool {
+        let (board, k) = (self.board, self.unrolling.steps() - 1);
+        let claims: Vec<Bit> = self.candidates.iter().map(|&claim| board.system.claims[claim]).collect();
+        let mut given = Vec::new();
+        for step in 0..k {
+            given.extend(claims.iter().map(|&claim| self.unrolling.lit(step, claim)));
+        }
+        let violations: Vec<Lit> = claims.iter().map(|&claim| !self.unrolling.lit(k, claim)).collect();
+        match self.unrolling.solve_any(&given, &violations) {
+            Answer::Unsat => {
+                board.prove(Engine::KInduction, k, std::mem::take(&mut self.candidates), Vec::new());
+                self.import_facts();
+            }
+            Answer::Sat => {
+                let window = (self.largest_k == Some(k)).then(|| self.window());
+                let mut violations = violations.into_iter();
+                self.candidates.retain(|&claim| {
+                    let is_violated = violations.next().is_some_and(|violation| self.unrolling.holds(violation));
+                    if is_violated && window.is_some() {
+                        board.findings().claims[claim].window.clone_from(&window);
+                    }
+                    !is_violated
+                });
+            }
+            Answer::Unknown if self.unrolling.gave_up() => self.drop_undecidable(&given, &violations),
+            Answer::Unknown => return false,
+        }
+        true
+    }
+
+    /// Keeps the candidates that the solver can prove one by one, and fewer than before.
+    fn drop_undecidable(&mut self, given: &[Lit], violations: &[Lit]) {
+        let mut remaining = violations.iter();
+        self.candidates.retain(|_| {
+            violations.len() > 1
+                && remaining
+                    .next()
+                    .is_some_and(|&violation| self.unrolling.solve_any(given, &[violation]) == Answer::Unsat)
+        });
+        if self.candidates.len() == violations.len() {
+            self.candidates.pop();
+        }
+    }
+
+    /// Every stream at every step of the solver's model.
+    fn window(&mut self) -> Vec<Vec<Value>> {
+        let system = self.board.system;
+        let (mut state, run) = (self.unrolling.state(), self.unrolling.run(self.unrolling.steps()));
+        let mut valuation = Valuation::default();
+        valuation.oracle = run.oracle;
+        let step = |inputs: &Vec<_>| {
+            system.assign(&mut valuation, &state, inputs);
+            state = system.successor(&mut valuation);
+            let streams = system.node.streams.iter().zip(&system.streams);
+            streams
+                .map(|(stream, signal)| Value::from_number(stream.ty.sort, valuation.signal(&system.terms, signal)))
+                .collect()
+        };
+        run.steps.iter().map(step).collect()
+    }
+}
+
+impl Task for KInduction<'_> {
+    fn run(&mut self, ticks: u64) -> Progress {
+        self.import_facts();
+        let limit = self.ticks() + ticks;
+        while self.ticks() < limit && !self.board.is_stopped() {
+            let open = self.board.open();
+            self.candidates.retain(|claim| open.binary_search(claim).is_ok());
+            if self.candidates.is_empty()
+                && let Some(progress) = self.widen()
+            {
+                return progress;
+            }
+            self.unrolling.allow(limit.saturating_sub(self.ticks()).max(ticks / 2));
+            if !self.check() {
+                break;
+            }
+        }
+        Progress::Paused
+    }
+
+    fn ticks(&self) -> u64 {
+        self.earlier_ticks + self.unrolling.ticks()
+    }
+}

@@ -1,0 +1,139 @@
+//! Cuts the proofs down to the lemmas that the properties need (Ivrii, Gurfinkel and Belov, FMCAD 2014).
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Induction;
+use super::system::System;
+use super::term::Bit;
+use super::unroll::Unrolling;
+use crate::nlustre::Expr;
+use crate::smt::{Answer, Lit};
+
+/// The effort for finding what one proof needs, and for trying to do without each of its lemmas.
+const CLOSING_TICKS: u64 = 300_000_000;
+const DROPPING_TICKS: u64 = 3_000_000;
+
+/// A claim or a lemma, and the proof that established it.
+struct Fact<'p> {
+    proof: usize,
+    statement: Statement<'p>,
+    is_needed: bool,
+}
+
+enum Statement<'p> {
+    Property(usize),
+    Lemma(&'p Expr),
+}
+
+/// The inductions that prove the same properties as `proofs`, with hints turned into lemmas.
+pub fn assemble(system: &System, hints: &[Expr], proofs: &[Arc<Induction>], minimize: bool) -> Vec<Induction> {
+    let properties = system.node.properties.len();
+    let mut facts = Vec::new();
+    for (index, proof) in proofs.iter().enumerate() {
+        let claims = proof.properties.iter().map(|&claim| match claim.checked_sub(properties) {
+            Some(hint) => Statement::Lemma(&hints[hint]),
+            None => Statement::Property(claim),
+        });
+        for statement in claims.chain(proof.lemmas.iter().map(Statement::Lemma)) {
+            let is_needed = !minimize || matches!(statement, Statement::Property(_));
+            facts.push(Fact { proof: index, statement, is_needed });
+        }
+    }
+    for (index, proof) in proofs.iter().enumerate().rev() {
+        let usable = facts.partition_point(|fact| fact.proof <= index);
+        let facts = &mut facts[..usable];
+        if facts.iter().any(|fact| !fact.is_needed) && facts.iter().any(|fact| fact.is_needed && fact.proof == index) {
+            let needed = Support::new(system, facts, index, proof.k).smallest();
+            facts
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, fact)| fact.is_needed |= needed.as_ref().is_none_or(|set| set[at]));
+        }
+    }
+    let mut inductions: Vec<Induction> = Vec::new();
+    for fact in facts.iter().filter(|fact| fact.is_needed) {
+        // Shallow inductions are cheaper to check as one.
+        let k = proofs[fact.proof].k;
+        if !inductions.last().is_some_and(|last| last.k == k || last.k.max(k) <= 1) {
+            inductions.push(Induction::default());
+        }
+        let induction = inductions.last_mut().expect("there is an induction by now");
+        induction.k = induction.k.max(k);
+        match fact.statement {
+            Statement::Property(property) => induction.properties.push(property),
+            Statement::Lemma(lemma) => induction.lemmas.push(lemma.clone()),
+        }
+    }
+    inductions
+}
+
+/// The step goal of one proof, with a switch for each fact that it may use.
+struct Support<'s> {
+    unrolling: Unrolling<'s>,
+    k: usize,
+    bits: Vec<Bit>,
+    switches: Vec<Lit>,
+    /// Whether the fact belongs to this proof, and so must be proved if it is used.
+    is_own: Vec<bool>,
+    required: Vec<bool>,
+}
+
+impl<'s> Support<'s> {
+    fn new(system: &'s System<'s>, facts: &[Fact], proof: usize, k: usize) -> Self {
+        let mut unrolling = Unrolling::new(system, None, &Arc::default());
+        (0..=k).for_each(|_| unrolling.extend());
+        let (mut bits, mut switches) = (Vec::new(), Vec::new());
+        for fact in facts {
+            let bit = match fact.statement {
+                Statement::Property(property) => system.claims[property],
+                Statement::Lemma(lemma) => system.translate(&mut unrolling.terms, lemma).bit(),
+            };
+            let switch = unrolling.encoder.solver.new_bool();
+            let steps = if fact.proof == proof { k } else { k + 1 };
+            (0..steps).for_each(|step| unrolling.assert_if(switch, step, bit));
+            bits.push(bit);
+            switches.push(switch);
+        }
+        let is_own = facts.iter().map(|fact| fact.proof == proof).collect();
+        Self { unrolling, k, bits, switches, is_own, required: facts.iter().map(|fact| fact.is_needed).collect() }
+    }
+
+    /// A set of facts that contains the required ones and is inductive, small if time allows.
+    fn smallest(mut self) -> Option<Vec<bool>> {
+        self.unrolling.allow(CLOSING_TICKS);
+        let mut needed = self.close(&vec![true; self.bits.len()])?;
+        self.unrolling.allow(DROPPING_TICKS + self.unrolling.ticks() / 2);
+        let limit = 3 * self.unrolling.ticks() / 2 + DROPPING_TICKS;
+        for fact in (0..needed.len()).rev() {
+            if needed[fact] && !self.required[fact] && self.unrolling.ticks() < limit {
+                let mut allowed = needed.clone();
+                allowed[fact] = false;
+                needed = self.close(&allowed).unwrap_or(needed);
+            }
+        }
+        Some(needed)
+    }
+
+    /// The required facts, those of `allowed` that their proofs use, and so on.
+    fn close(&mut self, allowed: &[bool]) -> Option<Vec<bool>> {
+        let mut needed = self.required.clone();
+        let mut goals: Vec<usize> = (0..needed.len()).filter(|&fact| needed[fact] && self.is_own[fact]).collect();
+        while !goals.is_empty() {
+            let violations: Vec<Lit> = goals.iter().map(|&goal| !self.unrolling.lit(self.k, self.bits[goal])).collect();
+            // Facts that are needed anyway come first, so that the core prefers them.
+            let mut order: Vec<usize> = (0..needed.len()).filter(|&fact| allowed[fact]).collect();
+            order.sort_by_key(|&fact| !needed[fact]);
+            let switches: Vec<Lit> = order.iter().map(|&fact| self.switches[fact]).collect();
+            if self.unrolling.solve_any(&switches, &violations) != Answer::Unsat {
+                return None;
+            }
+            let core: FxHashSet<Lit> = self.unrolling.encoder.solver.core().iter().copied().collect();
+            goals = order.into_iter().filter(|&fact| !needed[fact] && core.contains(&self.switches[fact])).collect();
+            goals.iter().for_each(|&fact| needed[fact] = true);
+            goals.retain(|&fact| self.is_own[fact]);
+        }
+        Some(needed)
+    }
+}
