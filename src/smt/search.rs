@@ -130,6 +130,8 @@ impl Solver {
             }
         }
         self.backtrack(shared);
+        // A temporary clause may be the reason of a unit.
+        self.log_units();
         while let Some(clause) = self.search.temporaries.pop() {
             self.clauses.remove(clause);
         }

@@ -191,6 +191,10 @@ impl Solver {
         {
             return Refinement::Exhausted;
         }
+        let envelopes: Vec<_> = inexact.iter().flat_map(|(at, point)| self.broken_envelopes(*at, point)).collect();
+        for schema in envelopes {
+            self.add_schema(schema);
+        }
         for (left, right, swapped) in congruences {
             self.add_schema(Schema::Congruence { left, right, swapped });
             self.add_schema(Schema::Congruence { left: right, right: left, swapped });
@@ -202,6 +206,27 @@ impl Solver {
         Refinement::Refined
     }
 
+    /// The signs around the origin and around the corners of the factors' bounds (McCormick's envelopes) that the
+    /// model breaks. Tangents at the model's own point only approach these.
+    fn broken_envelopes(&self, at: usize, values: &[Rational; 2]) -> Vec<Schema> {
+        let Definition { num, term, .. } = &self.terms.definitions[at];
+        let [firsts, seconds] =
+            [0, 1].map(|i| [vec![Rational::ZERO], self.arithmetic.extremes(&term.arguments[i])].concat());
+        let is_broken = |schema: &Schema| {
+            schema.disjuncts(|_| term).iter().all(|disjunct| {
+                let value = self.evaluate(&disjunct.linear);
+                value.is_positive() || value.is_zero() && disjunct.strict
+            })
+        };
+        let corners = firsts.iter().flat_map(|first| seconds.iter().map(|second| [first.clone(), second.clone()]));
+        let schemas = corners.filter_map(|point| {
+            let negate = [0, 1].map(|i| values[i] < point[i]);
+            let sign = |strict| Schema::Sign { term: *num, point: point.clone(), negate, strict };
+            [false, true].map(sign).into_iter().find(is_broken)
+        });
+        schemas.collect()
+    }
+
     /// Adds the tangent plane of a product at `point`, and wishes one factor to stay there.
     fn linearize(&mut self, at: usize, mut point: [Rational; 2]) {
         let definition = &mut self.terms.definitions[at];
@@ -210,23 +235,22 @@ impl Solver {
         let fixed = round % 2;
         let factor = definition.term.arguments[fixed].clone();
         if round == 0 {
-            self.add_signs(term, &Default::default(), false);
-            self.add_signs(term, &Default::default(), true);
+            self.add_signs(term, &Default::default());
         }
         for value in point.iter_mut().filter(|value| round % 3 == 2 && value.denominator().bits() > GRID_BITS) {
             let grid = Rational::from(1 << GRID_BITS);
             *value = (&*value * &grid).round() / grid;
         }
-        self.add_signs(term, &point, false);
+        self.add_signs(term, &point);
         let offset = factor.add_constant(&-&point[fixed]);
         let wishes = [self.at_most_zero(&offset), self.at_most_zero(&-&offset)];
         self.terms.wishes.retain(|wish| wish.0 != term);
         self.terms.wishes.extend(wishes.map(|wish| (term, wish)));
     }
 
-    fn add_signs(&mut self, term: Num, point: &[Rational; 2], strict: bool) {
+    fn add_signs(&mut self, term: Num, point: &[Rational; 2]) {
         for negate in [[false, false], [false, true], [true, false], [true, true]] {
-            self.add_schema(Schema::Sign { term, point: point.clone(), negate, strict });
+            self.add_schema(Schema::Sign { term, point: point.clone(), negate, strict: false });
         }
     }
 }

@@ -12,7 +12,7 @@ mod tableau;
 
 use rustc_hash::FxHashMap;
 
-use self::bounds::{Bounds, Cause, Constraint};
+use self::bounds::{Bounds, Cause, Constraint, Side};
 use self::forms::Forms;
 use self::intervals::Intervals;
 pub use self::simplex::Check;
@@ -203,6 +203,18 @@ impl Arithmetic {
     pub fn suggests(&self, lit: Lit) -> Option<bool> {
         let Constraint { side, limit } = self.constraint(lit)?;
         Some(limit.compare(&self.simplex.side_value(*side, &self.forms)).is_ge())
+    }
+
+    /// The least and the greatest value that the bounds on its variables leave to `linear`, where there is one.
+    pub fn extremes(&self, linear: &Linear) -> Vec<Rational> {
+        let extreme = |least: bool| {
+            linear.terms.iter().try_fold(linear.constant.clone(), |sum, (num, coefficient)| {
+                let side = Side::new(*num, coefficient.is_negative() != least);
+                let term = coefficient * &self.bounds.tightest(side)?.limit.value;
+                Some(if side.is_negated() { sum - term } else { sum + term })
+            })
+        };
+        [true, false].into_iter().filter_map(extreme).collect()
     }
 
     /// Turns the feasible values of the simplex into rationals.

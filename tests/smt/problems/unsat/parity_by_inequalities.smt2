@@ -1,0 +1,11 @@
+; The equations are only implied, by a cycle of inequalities.
+(declare-const x Int)
+(declare-const y Int)
+(declare-const a Int)
+(declare-const b Int)
+(assert (<= (* 2 x) a))
+(assert (<= a b))
+(assert (<= b (+ (* 2 y) 1)))
+(assert (<= (+ (* 2 y) 1) (+ a (- b a) (- a b))))
+(assert (<= a (* 2 x)))
+(check-sat)

@@ -1,0 +1,12 @@
+; An even and an odd number, joined by a chain of equations. Plain branching never ends.
+(declare-const x Int)
+(declare-const y Int)
+(declare-const a Int)
+(declare-const b Int)
+(declare-const c Int)
+(declare-const d Int)
+(assert (= a (* 2 x)))
+(assert (= b (+ a (* 4 d))))
+(assert (= c (- b (* 6 d))))
+(assert (= c (+ (* 2 y) 1)))
+(check-sat)
