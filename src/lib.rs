@@ -14,6 +14,8 @@ pub mod smt;
 
 pub mod engine;
 
+pub mod export;
+
 pub mod certificate;
 
 pub mod report;
