@@ -19,3 +19,10 @@ pub mod export;
 pub mod certificate;
 
 pub mod report;
+
+pub mod evidence;
+
+pub mod cli;
+
+/// The stack that a thread needs to work on the deepest expression that lusproof accepts.
+pub const STACK_SIZE: usize = 512 << 20;

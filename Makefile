@@ -1,0 +1,47 @@
+# make example            builds lusproof and certifies examples/obs.lus
+# make test               runs the tests
+# make lint               checks formatting, lints and types
+# make bench CORPUS=DIR   measures lusproof, and the peers on the PATH; OPTIONS=--help lists the options
+# make freeze             records this release's library, and a folder that later releases must accept
+#
+# Each installs the Debian packages that it needs, if they are missing.
+
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+LUSPROOF := $(TARGET)/release/lusproof
+TOOLS := $(TARGET)/python/bin
+
+.PHONY: example build test lint bench freeze
+
+example: build
+	@sh scripts/install.sh coqc
+	"$(LUSPROOF)" gen examples/obs.lus -k 2
+	$(MAKE) -C coq
+
+build:
+	@sh scripts/install.sh cc
+	cargo build --release --locked
+
+test:
+	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
+	cargo test --locked
+
+lint: $(TOOLS)/mypy
+	@sh scripts/install.sh cc
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	$(TOOLS)/ruff check --no-cache --line-length 120 .
+	$(TOOLS)/ruff format --no-cache --line-length 120 --check $(wildcard scripts/*.py)
+	$(TOOLS)/mypy --strict --cache-dir $(TARGET)/mypy scripts
+
+$(TOOLS)/mypy:
+	@sh scripts/install.sh python3 venv
+	python3 -m venv $(TARGET)/python
+	$(TOOLS)/pip install --quiet ruff==0.17.8 mypy==2.5.0
+
+bench: build
+	@sh scripts/install.sh coqc python3
+	python3 scripts/bench.py "$(or $(CORPUS),examples)" --lusproof "$(LUSPROOF)" --out "$(TARGET)/bench" $(OPTIONS)
+
+freeze:
+	@sh scripts/install.sh cc coqc
+	sh scripts/freeze.sh

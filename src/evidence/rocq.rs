@@ -1,0 +1,272 @@
+//! Runs the user's Rocq, on a copy of the library that is compiled once and then kept.
+
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+use super::{Library, files};
+use crate::report::{Failure, Status};
+
+#[derive(Clone, Debug)]
+pub struct RocqSetup {
+    /// An absolute path, where compiled libraries are kept.
+    pub cache: PathBuf,
+    /// For each run of Rocq.
+    pub limit: Duration,
+    /// Raised from outside to stop whatever runs at that moment.
+    pub interrupts: Arc<AtomicUsize>,
+}
+
+impl Default for RocqSetup {
+    fn default() -> Self {
+        Self { cache: cache_folder(), limit: Duration::from_secs(3600), interrupts: Arc::default() }
+    }
+}
+
+/// Why Rocq did not accept what it was given.
+#[derive(Debug)]
+pub enum Stopped {
+    Interrupted,
+    Failed(Failure),
+}
+
+impl From<Failure> for Stopped {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+pub struct Output {
+    pub success: bool,
+    /// Standard output and standard error, as they came.
+    pub text: String,
+}
+
+impl Output {
+    fn last_lines(&self) -> String {
+        let lines: Vec<&str> = self.text.trim().lines().collect();
+        let shown = lines[lines.len().saturating_sub(30)..].iter().map(|line| line.chars().take(300).collect());
+        shown.collect::<Vec<String>>().join("\n")
+    }
+}
+
+/// An installed Rocq, with a compiled library.
+pub struct Rocq<'a> {
+    pub version: String,
+    /// The library with its rules and `.vo` files.
+    pub compiled: PathBuf,
+    library: &'a Library,
+    setup: RocqSetup,
+    _uncached: Option<tempfile::TempDir>,
+}
+
+/// Where lusproof keeps what it can make again.
+fn cache_folder() -> PathBuf {
+    let setting = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let shared = || setting("XDG_CACHE_HOME").or_else(|| env::home_dir().map(|home| home.join(".cache")));
+    let folder = setting("LUSPROOF_CACHE").unwrap_or_else(|| shared().unwrap_or_default().join("lusproof"));
+    std::path::absolute(&folder).unwrap_or(folder)
+}
+
+fn coqbin() -> Option<PathBuf> {
+    std::path::absolute(env::var_os("COQBIN")?).ok()
+}
+
+fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+/// The program that `rocq.sh` will run.
+pub fn locate() -> Result<PathBuf, Failure> {
+    let folders = coqbin().map_or_else(search_path, |folder| vec![folder]);
+    let mut candidates = ["coqc", "rocq"].iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    candidates.find(|path| path.is_file()).ok_or_else(|| {
+        let place = coqbin().map_or("the PATH".into(), |folder| format!("COQBIN, {}", folder.display()));
+        Failure::new(
+            Status::Missing,
+            format!("Rocq (Coq) is not installed: there is no coqc or rocq in {place}"),
+            "run `sudo apt-get install coq` or `opam install rocq-prover`, or set COQBIN to its folder;\n\
+             `lusproof prove --no-check` gives verdicts without it",
+        )
+    })
+}
+
+impl<'a> Rocq<'a> {
+    /// Compiles `library` unless the cache has it, after a call to `on_compile`. With a warm cache, starts nothing.
+    pub fn new(library: &'a Library, setup: RocqSetup, on_compile: &dyn Fn()) -> Result<Self, Stopped> {
+        let program = locate()?;
+        let stamp = fs::metadata(&program).map_err(Failure::io("read", &program))?;
+        let identity = format!("{program:?} {} {} {}", stamp.len(), stamp.mtime(), stamp.mtime_nsec());
+        let mut rocq = Self { version: String::new(), compiled: PathBuf::new(), library, setup, _uncached: None };
+
+        let mut cache = rocq.setup.cache.clone();
+        let note_name = format!("rocq-{}.txt", &files::sha256(identity.as_bytes())[..16]);
+        let description = match fs::read_to_string(cache.join(&note_name)) {
+            Ok(description) => description,
+            Err(_) => {
+                let description = rocq.describe(&program)?;
+                let _ = files::replace(&cache.join(note_name), description.as_bytes());
+                description
+            }
+        };
+        rocq.version = description.lines().next().unwrap_or_default().into();
+
+        let name = format!("library-{}", &files::sha256((library.digest() + &description).as_bytes())[..16]);
+        if !cache.join(&name).is_dir() {
+            if files::create_folder(&cache).is_err() || tempfile::tempfile_in(&cache).is_err() {
+                cache = rocq._uncached.insert(files::temporary_folder()?).path().into();
+            }
+            rocq.compile_library(&cache.join(&name), on_compile)?;
+        }
+        rocq.compiled = cache.join(name);
+        Ok(rocq)
+    }
+
+    /// Its version, then the place of its standard library: programs that agree on both can share `.vo` files.
+    fn describe(&self, program: &Path) -> Result<String, Stopped> {
+        let subcommand = program.ends_with("rocq").then_some("compile");
+        let mut description = String::new();
+        for question in ["--version", "-where"] {
+            let output = self.run(Command::new(program).args(subcommand).arg(question))?;
+            if !output.success {
+                let message = format!("{} does not run:\n{}", program.display(), output.last_lines());
+                return Err(Failure::new(Status::Missing, message, "install Rocq again: `apt-get install coq`").into());
+            }
+            description += &output.text;
+        }
+        Ok(description)
+    }
+
+    fn compile_library(&self, target: &Path, on_compile: &dyn Fn()) -> Result<(), Stopped> {
+        let cache = target.parent().expect("a library lies in a cache folder");
+        let _lock = files::lock(cache)?;
+        if target.is_dir() {
+            return Ok(());
+        }
+        on_compile();
+        let draft = tempfile::tempdir_in(cache).map_err(Failure::io("write in", cache))?;
+        self.library.install(draft.path())?;
+        let output = self.run(Command::new("make").arg("library").current_dir(&draft).env_remove("MAKEFLAGS"))?;
+        if !output.success {
+            let message = format!("{} cannot compile the library:\n{}", self.version, output.last_lines());
+            return Err(Failure::new(Status::Internal, message, "lusproof needs Coq 8.16 or later").into());
+        }
+        match fs::rename(&draft, target) {
+            Err(error) if !target.is_dir() => Err(Failure::io("write", target)(error).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// One of the library's scripts, to be run in `folder`.
+    pub(super) fn script(&self, name: &str, folder: &Path) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.arg(self.compiled.join(name)).current_dir(folder);
+        command
+    }
+
+    /// Checks the proofs of `file` in `folder`, and writes no `.vo`.
+    fn verify(&self, folder: &Path, file: &str) -> Result<Output, Stopped> {
+        let output = self.run(self.script("rocq.sh", folder).args(["compile", "-vok", file]));
+        let _ = fs::remove_file(folder.join(file).with_extension("vok"));
+        output
+    }
+
+    /// Whether Rocq accepts `text`.
+    pub fn accepts(&self, text: &str) -> Result<bool, Stopped> {
+        let folder = files::temporary_folder()?;
+        files::write(&folder.path().join("Probe.v"), text.as_bytes())?;
+        Ok(self.verify(folder.path(), "Probe.v")?.success)
+    }
+
+    pub fn require_smtcoq(&self) -> Result<(), Stopped> {
+        let has_verit = search_path().iter().any(|folder| folder.join("veriT").is_file());
+        let missing = match self.accepts("Require SMTCoq.SMTCoq.")? {
+            true if has_verit => return Ok(()),
+            true => "veriT is not on the PATH".into(),
+            false => format!("SMTCoq is not installed for {}", self.version),
+        };
+        let help = "docs/smtcoq.md says how to install SMTCoq and veriT; `--backend builtin` needs neither";
+        Err(Failure::new(Status::Missing, missing, help).into())
+    }
+
+    /// Compiles the library again if it no longer loads, as after an update of Rocq's standard library.
+    pub(super) fn repair_library(&self) -> Result<bool, Stopped> {
+        let modules = self.library.files.keys().filter_map(|name| name.strip_suffix(".v"));
+        let requires: String = modules.map(|name| format!("Require Lusproof.{}.\n", name.replace('/', "."))).collect();
+        if self.accepts(&requires)? {
+            return Ok(false);
+        }
+        fs::remove_dir_all(&self.compiled).map_err(Failure::io("remove", &self.compiled))?;
+        self.compile_library(&self.compiled, &|| ()).map(|()| true)
+    }
+
+    /// Checks the certificate whose Proof.v is in `folder`.
+    pub fn check(&self, folder: &Path) -> Result<(), Stopped> {
+        let mut output = self.verify(folder, "Proof.v")?;
+        if !output.success && self.repair_library()? {
+            output = self.verify(folder, "Proof.v")?;
+        }
+        if output.success {
+            return Ok(());
+        }
+        Err(Stopped::Failed(if output.text.contains("Error") {
+            Failure::bug(format!("Rocq rejected the certificate:\n{}", output.last_lines()))
+        } else {
+            let message = format!("Rocq died while it checked the certificate\n{}", output.last_lines());
+            Failure::new(Status::Internal, message.trim_end(), "it may have run out of memory, or been killed")
+        }))
+    }
+
+    /// Runs `command` to its end, or ends it with all that it started.
+    pub(super) fn run(&self, command: &mut Command) -> Result<Output, Stopped> {
+        let program = PathBuf::from(command.get_program());
+        let (start, interrupts) = (Instant::now(), self.setup.interrupts.load(Ordering::SeqCst));
+        let mut spawn = || {
+            let (reader, writer) = io::pipe()?;
+            command.envs(coqbin().map(|folder| ("COQBIN", folder))).process_group(0).stdin(Stdio::null());
+            let child = command.stdout(writer.try_clone()?).stderr(writer).spawn();
+            // The reader sees the end only when no copy of the writer is left here.
+            command.stdout(Stdio::null()).stderr(Stdio::null());
+            Ok((child?, reader))
+        };
+        let (mut child, mut reader) = spawn().map_err(|error: io::Error| {
+            let message = format!("cannot run {}: {error}", program.display());
+            Failure::new(Status::Missing, message, "run `sudo apt-get install coq make`")
+        })?;
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            let _ = reader.read_to_end(&mut bytes);
+            let _ = sender.send(String::from_utf8_lossy(&bytes).into_owned());
+        });
+        let stopped = loop {
+            match receiver.recv_timeout(Duration::from_millis(50)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                text => {
+                    let success = child.wait().is_ok_and(|status| status.success());
+                    return Ok(Output { success, text: text.unwrap_or_default() });
+                }
+            }
+            if self.setup.interrupts.load(Ordering::SeqCst) != interrupts {
+                break Stopped::Interrupted;
+            }
+            if start.elapsed() > self.setup.limit {
+                let message = format!("Rocq gave no answer within {} s", self.setup.limit.as_secs_f64());
+                break Failure::new(Status::Internal, message, "allow it more with `--check-timeout SECONDS`").into();
+            }
+        };
+        let _ = killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL);
+        let _ = child.wait();
+        Err(stopped)
+    }
+}
