@@ -42,8 +42,14 @@ Definition learn (db : database) (c : clause) : database :=
   Database (set (clauses db) (next_id db) c) (Pos.succ (next_id db))
            (match c with [l] => assign (units db) l | _ => units db end).
 
-Definition follows (db : database) (c : clause) (hints : list positive) : bool :=
-  propagate (clauses db) (fold_left (fun a l => assign a (negate l)) c (units db)) hints.
+(** Assumes each literal of [c] false, and looks for a conflict. *)
+Fixpoint conflicts (clauses : table clause) (a : assignment) (c : clause) (hints : list positive) : bool :=
+  match c with
+  | [] => propagate clauses a hints
+  | l :: c => if is_false a (negate l) then true else conflicts clauses (assign a (negate l)) c hints
+  end.
+
+Definition follows (db : database) : clause -> list positive -> bool := conflicts (clauses db) (units db).
 
 Section Soundness.
   Variable truth : positive -> bool.
@@ -81,7 +87,9 @@ Section Soundness.
   Proof.
     intros [Hclauses Hunits]. unfold follows, satisfied. revert Hunits. generalize (units db).
     induction c as [|l c IH]; intros a Ha; simpl; [now rewrite propagate_sound|].
-    destruct (is_true l) eqn:Hl; [reflexivity|]. apply IH, assign_agrees; [exact Ha | now rewrite is_true_negate, Hl].
+    destruct (is_true l) eqn:Hl; [reflexivity|].
+    assert (Hnegated : is_true (negate l) = true) by now rewrite is_true_negate, Hl.
+    rewrite true_not_false by assumption. now apply IH, assign_agrees.
   Qed.
 
   Lemma no_clauses_sound : sound no_clauses.
