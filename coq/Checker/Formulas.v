@@ -135,9 +135,9 @@ Lemma meaning_true nd facts claims H start last p : counterexample nd facts clai
 Proof.
   intros Hcounter. destruct p as [x i|origin k i|e i]; cbn [meaning]; [| |apply equals_correct].
   - destruct (_ <=? _)%N eqn:Hi; [|reflexivity]. destruct (get _ x) as [eq|] eqn:Hget; [|reflexivity].
-    destruct (equation_holds _ _ _ _ _ _ Hcounter x eq i Hi Hget) as [<- Heq].
+    destruct (equation_holds _ _ _ _ _ false _ Hcounter ltac:(easy) x eq i Hi Hget) as [<- Heq].
     destruct eq; [reflexivity | | destruct (_ + _)%nat]; now apply defines_correct.
-  - destruct (given _ _ _ _) eqn:Hgiven; [|reflexivity]. rewrite bool_of_correct. eapply given_true; eassumption.
+  - destruct (given _ _ _ _) eqn:Hgiven; [|reflexivity]. rewrite bool_of_correct. now apply given_true with (3 := Hgiven).
 Qed.
 
 Theorem by_formula premises nd facts claims start last :

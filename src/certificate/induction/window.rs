@@ -23,7 +23,7 @@ pub struct Goal<'a> {
     pub last_step: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     /// A stream of which nothing is known.
     Arbitrary(Var),
