@@ -9,6 +9,7 @@ Local Open Scope Z_scope.
 
 (** Nodes, variables, memories, calls and functions are numbered. A statement gives each number its name. *)
 Definition ident := positive.
+Bind Scope positive_scope with ident.
 
 Inductive value := Bool (b : bool) | Int (z : Z) | Real (q : Q).
 

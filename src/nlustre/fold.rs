@@ -8,7 +8,7 @@ pub const FALSE: Expr = Expr::Const(Value::Bool(false));
 
 pub fn unary(operator: Unary, operand: Expr) -> Expr {
     match operand {
-        Expr::Const(value) => Expr::Const(operator.apply(&value)),
+        Expr::Const(value) if operator != Unary::ToReal => Expr::Const(operator.apply(&value)),
         _ => Expr::Unary(operator, operand.into()),
     }
 }

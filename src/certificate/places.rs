@@ -1,0 +1,49 @@
+//! Streams of the source as numbers, in the form that `coq/Source/Places.v` reads.
+
+use super::digits::Digits;
+use super::statement::Glossary;
+use crate::core::{Cell, Instances};
+use crate::nlustre::{Link, Origin};
+
+#[derive(Clone, Copy)]
+pub(super) struct Places<'p> {
+    pub instances: &'p Instances<'p>,
+    pub glossary: &'p Glossary,
+}
+
+impl Places<'_> {
+    /// Two numbers: the instance, and the code of its part.
+    pub fn write(self, origin: Origin, digits: &mut Digits) {
+        let names = |instance| self.glossary.node(self.instances.node_id(instance));
+        let memory = |cell: Cell, tag: u64| {
+            let (instance, memory) = self.instances.cell_owner(cell);
+            (instance, 8 * u64::from(names(instance).memories[memory.0 as usize].0) + tag)
+        };
+        let (instance, code) = match origin {
+            Origin::Variable(slot) => {
+                let (instance, var) = self.instances.slot_owner(slot);
+                (instance, 2 * u64::from(names(instance).vars[var.0 as usize].0))
+            }
+            Origin::Initial(cell) => memory(cell, 1),
+            Origin::Held(cell) => memory(cell, 5),
+            Origin::Assumption(instance, index) => (instance, 16 * (index as u64 + 1) + 3),
+            Origin::Active(instance) => (instance, 1),
+            Origin::Reset(instance) => (instance, 3),
+            Origin::Pending(instance) => (instance, 5),
+            Origin::First(instance) => (instance, 7),
+            Origin::Auxiliary => unreachable!("it has no place in the source"),
+        };
+        digits.natural(instance.0.into());
+        digits.natural(code);
+    }
+
+    /// What `Validator.read_links` reads.
+    pub fn links(self, links: &[Link]) -> Digits {
+        let mut digits = Digits::default();
+        for link in links {
+            self.write(link.origin, &mut digits);
+            digits.natural(link.stream.map_or(0, |var| u64::from(var.0) + 1));
+        }
+        digits
+    }
+}
