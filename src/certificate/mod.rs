@@ -13,4 +13,4 @@ mod trials;
 pub use generate::{Certificate, Request, generate};
 pub use induction::Backend;
 pub use statement::{Statement, statement};
-use template::render;
+

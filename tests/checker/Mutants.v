@@ -27,7 +27,7 @@ Fixpoint verdicts (data edits : list N) : list verdict :=
 
 Definition rejections : list N :=
   flat_map (fun v => match v with Rejected step => [step] | Accepted => [] end)
-           (firstn (N.to_nat MUTANTS) (verdicts (numbers [step_1_data_0]) (numbers (EDITS nil)))).
+           (firstn (N.to_nat MUTANTS) (verdicts (numbers [proof_data_2]) (numbers (EDITS nil)))).
 
 (** All are rejected, and not all at the outset. *)
 Example none_accepted : (N.of_nat (length rejections), existsb (N.leb 10) rejections) = (MUTANTS, true).

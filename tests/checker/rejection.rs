@@ -27,10 +27,10 @@ fn assert_rejected(sandbox: &Sandbox) {
     sandbox.coqc(PROOF).exits(1).says("inductive_step").says("is rejected at its step");
 }
 
-/// Rewrites the data of the last inductive step.
+/// Rewrites the data of the inductive step.
 fn edit_digits(sandbox: &Sandbox, edit: impl FnOnce(&mut Vec<u16>)) {
     let text = sandbox.read(PROOF);
-    let (_, data) = text.rsplit_once("_data_0 := \n(row").unwrap();
+    let (_, data) = text.split_once("proof_data_2 : rows := \n(row").unwrap();
     let old = format!("\n(row{}", data.split_once('.').unwrap().0);
     let mut digits = old.split_whitespace().filter_map(|word| word.strip_prefix('d')?.parse().ok()).collect();
     edit(&mut digits);
@@ -47,8 +47,8 @@ fn the_certificate_passes_when_rewritten_without_a_fault() {
 #[test]
 fn a_false_lemma_is_rejected() {
     let sandbox = generated();
-    let start = "Definition lemmas_1 : list NLustre.Syntax.expr := (\n";
-    sandbox.edit(PROOF, start, &format!("{start} (y'' <= 1000)%flat%Z ::")).coqc(PROOF).exits(1).says("is rejected");
+    let start = "Definition lemmas_1 : list expr := [";
+    sandbox.edit(PROOF, start, &format!("{start} (y'' <= 1000)%flat%Z;")).coqc(PROOF).exits(1).says("is rejected");
 }
 
 #[test]

@@ -20,14 +20,13 @@ use serde::Serialize;
 
 use super::digits::Digits;
 use super::flat::Flat;
-use super::render;
+use super::template::{Definition, render};
+use super::terms::Terms;
 use crate::engine::Induction;
 use crate::nlustre::{Equation, Expr, Node, Var};
 use trim::Use;
 use window::{Goal, Source};
 
-/// Rocq's stack does not take lists much longer than this in one definition.
-const LONGEST_LIST: usize = 256;
 /// With more facts than this, a goal is first tried with those alone that lie in its cone.
 const FEW_FACTS: usize = 200;
 
@@ -99,17 +98,12 @@ impl std::error::Error for Error {}
 struct InductionText {
     number: usize,
     k: usize,
-    lists: [ListText; 2],
+    pieces: Vec<Definition>,
+    properties: String,
+    lemmas: String,
     /// The inductions whose claims are its facts.
     earlier: Vec<usize>,
     goals: Vec<GoalText>,
-}
-
-#[derive(Serialize)]
-struct ListText {
-    name: &'static str,
-    parts: Vec<Vec<String>>,
-    last: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -118,20 +112,15 @@ struct GoalText {
     kind: &'static str,
     from_start: bool,
     last_step: usize,
-    chunks: Vec<String>,
+    /// Those of `data`.
+    pieces: Vec<Definition>,
+    data: String,
     formula: Option<smtcoq::Formula>,
-}
-
-impl ListText {
-    fn new(name: &'static str, elements: Vec<String>) -> Self {
-        let mut parts: Vec<_> = elements.chunks(LONGEST_LIST).map(<[String]>::to_vec).collect();
-        Self { name, last: parts.pop().unwrap_or_default(), parts }
-    }
 }
 
 /// Proves each induction in turn, with the earlier ones as facts.
 pub fn prove(request: &Request) -> Result<Proved, Error> {
-    let mut prover = Prover { request, flat: Flat::new(request.node), facts: Vec::new(), starts: vec![0] };
+    let mut prover = Prover { request, flat: Flat::new(request.node), lists: Terms::new("claims_piece"), data: Terms::new("proof_data"), facts: Vec::new(), starts: vec![0] };
     let (inductions, used): (Vec<_>, _) =
         request.inductions.iter().map(|induction| prover.induction(induction)).collect::<Result<_, _>>()?;
     let data = serde_json::json!({ "inductions": inductions, "smtcoq": request.backend == Backend::SmtCoq });
@@ -145,6 +134,8 @@ pub fn prove(request: &Request) -> Result<Proved, Error> {
 struct Prover<'a> {
     request: &'a Request<'a>,
     flat: Flat<'a>,
+    lists: Terms,
+    data: Terms,
     /// The claims of all inductions so far, each with its place here.
     facts: Vec<(usize, &'a Expr)>,
     /// Where the claims of each induction start among `facts`, and where the last end.
@@ -164,12 +155,13 @@ impl<'a> Prover<'a> {
             true => format!("base_{number}_{}", goal.last_step),
             false => format!("step_{number}"),
         };
-        let text = |goal: &Goal, digits: Digits, formula| GoalText {
+        let text = |terms: &mut Terms, goal: &Goal, digits: Digits, formula| GoalText {
             name: name(goal),
             kind: if goal.from_start { "base_case" } else { "inductive_step" },
             from_start: goal.from_start,
             last_step: goal.last_step,
-            chunks: digits.chunks(),
+            data: terms.data(&digits),
+            pieces: terms.take(),
             formula,
         };
 
@@ -177,7 +169,7 @@ impl<'a> Prover<'a> {
         let mut earlier = Vec::from_iter(0..number - 1);
         if self.request.backend == Backend::SmtCoq {
             for goal in &goals {
-                texts.push(text(goal, Digits::default(), Some(smtcoq::formula(goal, &self.flat, &mut sources)?)));
+                texts.push(text(&mut self.data, goal, Digits::default(), Some(smtcoq::formula(goal, &self.flat, &mut sources)?)));
             }
         } else {
             let mut scripts = Vec::new();
@@ -194,18 +186,19 @@ impl<'a> Prover<'a> {
             let listed: Vec<usize> = earlier.iter().copied().flat_map(facts).collect();
             for (goal, (refutation, uses)) in goals.iter().zip(scripts) {
                 let place = |fact| listed.binary_search(&fact).expect("each fact in use is listed");
-                texts.push(text(goal, script::write(&refutation, &uses, place), None));
+                texts.push(text(&mut self.data, goal, script::write(&refutation, &uses, place), None));
             }
         }
 
-        let lists = [
-            ListText::new("properties", induction.properties.iter().map(|&index| self.flat.goal(index)).collect()),
-            ListText::new("lemmas", induction.lemmas.iter().map(|lemma| self.flat.expr(lemma)).collect()),
-        ];
+        let goal_names = induction.properties.iter().map(|&index| self.flat.goal(index)).collect();
+        let properties = self.lists.list("list expr", goal_names, "; ");
+        let lemmas = induction.lemmas.iter().map(|lemma| self.flat.expr(lemma)).collect();
+        let lemmas = self.lists.list("list expr", lemmas, ";\n  ");
+        let pieces = self.lists.take();
         self.facts.extend((self.facts.len()..).zip(claims));
         self.starts.push(self.facts.len());
         let earlier = earlier.iter().map(|induction| induction + 1).collect();
-        Ok((InductionText { number, k, lists, earlier, goals: texts }, Used::from(sources)))
+        Ok((InductionText { number, k, pieces, properties, lemmas, earlier, goals: texts }, Used::from(sources)))
     }
 
     fn refute(&self, goal: &Goal) -> Result<refutation::Refutation, Failure> {
