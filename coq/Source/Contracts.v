@@ -9,6 +9,8 @@ Import ListNotations.
 Definition guaranteed (P : program) (name : ident) (e : expr) : Prop :=
   forall N H, obeys P name N H -> forall n, n < N -> holds (answers H) (at_step H n []) e = true.
 
+Definition all_guaranteed (P : program) : list (ident * expr) -> Prop := Forall (fun g => guaranteed P (fst g) (snd g)).
+
 (** The history of the instance at [p] and all under it. *)
 Definition under (p : path) (H : history) : history := History (fun n q => at_step H n (q ++ p)) (answers H).
 
@@ -27,7 +29,7 @@ Definition guarantee_rules (known : list (ident * expr)) (s : site) : list (path
   bindings xI (path_of s) 1%positive (map snd (filter (fun g => Pos.eqb (fst g) (name_of s)) known)).
 
 Lemma guarantee_rules_obeyed P root N H known s n :
-  Forall (fun g => guaranteed P (fst g) (snd g)) known -> obeys P root N H -> is_instance P root s -> n < N ->
+  all_guaranteed P known -> obeys P root N H -> is_instance P root s -> n < N ->
   Forall (obeyed (answers H) (before H n) (at_step H n)) (guarantee_rules known s).
 Proof.
   intros Hknown Hobeys [Hinstance _] Hn. apply bindings_obeyed.

@@ -74,8 +74,7 @@ Definition source_run (t : translation) : nat -> Meaning.history -> Prop :=
   | AsCallee => Meaning.obeys (of_program t) (root t)
   end.
 
-Definition guarantees_hold (t : translation) : Prop :=
-  Forall (fun g => guaranteed (of_program t) (fst g) (snd g)) (guarantees t).
+Definition guarantees_hold (t : translation) : Prop := all_guaranteed (of_program t) (guarantees t).
 
 Lemma all_rules_obeyed t all N S n : guarantees_hold t -> sites (of_program t) (root t) = Some all ->
   source_run t N S -> n < N ->
@@ -147,6 +146,17 @@ Section Conclusions.
     intros Hfalse%Forall_inv S Hrun. destruct (validate_sound t validated known 1 S Hrun) as (H & HH & _).
     discriminate (Hfalse 1 H HH 0 (le_n 1)).
   Qed.
-End Conclusions.
 
-Definition no_guarantees (P : Core.program) : Forall (fun g => guaranteed P (fst g) (snd g)) [] := Forall_nil _.
+  (** What a later translation may assume. *)
+  Definition guarantees_after : list (ident * Core.expr) :=
+    guarantees t ++ flat_map (fun r => match root_role t, at_path r with
+                                       | AsCallee, [] => [(root t, source r)]
+                                       | _, _ => []
+                                       end) (restatements t).
+
+  Theorem compose : Forall proved (restatements t) -> all_guaranteed (of_program t) guarantees_after.
+  Proof.
+    intros Hproved. apply Forall_app. split; [exact known|]. apply Forall_flat_map. revert Hproved. apply Forall_impl.
+    unfold proved, source_run. intros r Hr. destruct (root_role t), (at_path r); repeat constructor. exact Hr.
+  Qed.
+End Conclusions.

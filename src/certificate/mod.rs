@@ -8,6 +8,7 @@ mod places;
 mod statement;
 mod template;
 mod terms;
+mod transfer;
 mod trials;
 
 pub use generate::{Certificate, Request, generate};

@@ -2,8 +2,8 @@
 
 use super::digits::Digits;
 use super::statement::Glossary;
-use crate::core::{Cell, Instances};
-use crate::nlustre::{Link, Origin};
+use crate::core::{Cell, InstanceId, Instances};
+use crate::nlustre::{Link, Origin, Property};
 
 #[derive(Clone, Copy)]
 pub(super) struct Places<'p> {
@@ -27,6 +27,7 @@ impl Places<'_> {
             Origin::Initial(cell) => memory(cell, 1),
             Origin::Held(cell) => memory(cell, 5),
             Origin::Assumption(instance, index) => (instance, 16 * (index as u64 + 1) + 3),
+            Origin::Guarantee(instance, place) => (instance, 16 * (place as u64 + 1) + 11),
             Origin::Active(instance) => (instance, 1),
             Origin::Reset(instance) => (instance, 3),
             Origin::Pending(instance) => (instance, 5),
@@ -35,6 +36,16 @@ impl Places<'_> {
         };
         digits.natural(instance.0.into());
         digits.natural(code);
+    }
+
+    /// The path and the expression of a property, as two arguments.
+    pub fn property(self, &Property { instance, index, .. }: &Property) -> String {
+        let Self { instances, glossary } = self;
+        format!("{} {}", glossary.path(instances, instance), glossary.property(instances, instance, index))
+    }
+
+    pub fn root(&self) -> &str {
+        self.glossary.node_ident(self.instances.node_id(InstanceId::MAIN))
     }
 
     /// What `Validator.read_links` reads.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::core::Value;
-use crate::nlustre::{Expr, Trace};
+use crate::core::{NodeId, Value};
+use crate::nlustre::{Expr, Node, Trace};
 
 /// Where lemmas may come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,19 @@ pub struct Decision {
     pub runs_end: bool,
     /// Indices of the hints that were not proved.
     pub dropped_hints: Vec<usize>,
+    /// Proofs about other flat nodes, each of which assumes those before it. A valid property that none of
+    /// `inductions` lists is proved in the last.
+    pub parts: Vec<Part>,
+    /// The properties that contracts did not prove and no run falsifies, each with the hidden nodes that it reads.
+    pub weak_contracts: Vec<(usize, Vec<NodeId>)>,
+}
+
+/// A proof about a callee on its own, or about the main node with contracts in place of bodies.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub root: NodeId,
+    pub node: Node,
+    pub inductions: Vec<Induction>,
 }
 
 /// The conjunction of `properties` and `lemmas` is `k`-inductive.

@@ -2,6 +2,7 @@
 
 mod bmc;
 mod board;
+mod compose;
 mod decision;
 mod encode;
 mod express;
@@ -18,6 +19,7 @@ mod term;
 mod unroll;
 mod witness;
 
+pub use compose::decide_by_contracts;
 pub use decision::*;
 pub use schedule::decide;
 

@@ -9,4 +9,4 @@ mod print;
 
 pub use names::{UniqueNames, identifier};
 pub use node::*;
-pub use normalize::{Options, normalize};
+pub use normalize::{Contracts, Options, normalize};

@@ -1,5 +1,7 @@
 //! The syntax of NLustre. Clocks and resets are ordinary Boolean streams here.
 
+use std::collections::BTreeSet;
+
 use crate::core::{
     Binary, Cell, Choice, Choices, Definition, Function, FunctionId, InstanceId, Instances, OracleTable, PropertyKind,
     Slot, Sort, Type, Unary, Value,
@@ -50,6 +52,8 @@ pub enum Origin {
     First(InstanceId),
     /// An index into the assumptions of the instance's node.
     Assumption(InstanceId, usize),
+    /// An index into what is already proved of the instance's node.
+    Guarantee(InstanceId, usize),
     /// None: a `Def` or `Fby` stream restricts no run, so any may be added.
     Auxiliary,
 }
@@ -132,6 +136,22 @@ impl Node {
         }
     }
 
+    /// The streams on which `roots` depend, at any distance.
+    pub fn cone<'e>(&'e self, roots: impl IntoIterator<Item = &'e Expr>) -> BTreeSet<Var> {
+        let (mut cone, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(expr) = pending.pop() {
+            expr.for_each_var(&mut |var| {
+                if let Equation::Def(next) | Equation::Fby(_, next) = &self.stream(var).equation
+                    && !cone.contains(&var)
+                {
+                    pending.push(next);
+                }
+                cone.insert(var);
+            });
+        }
+        cone
+    }
+
     /// The stream `true fby false`, which is added if it is missing.
     pub fn first(&mut self) -> Var {
         let found = self.vars().find(|&var| self.stream(var).equation == Equation::FIRST);
@@ -166,7 +186,7 @@ impl Node {
             },
             Origin::Initial(cell) | Origin::Held(cell) => Some(instances.memory(cell).span),
             Origin::Active(instance) | Origin::Reset(instance) => call(instance),
-            Origin::Pending(_) | Origin::First(_) | Origin::Assumption(..) | Origin::Auxiliary => None,
+            _ => None,
         }
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fold::{self, FALSE, TRUE};
 use super::{Equation, Expr, Link, Node, Origin, Property, Stream, Var, arrange};
-use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, Slot, Sort, Type, Unary, Value};
+use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, NodeId, Slot, Sort, Type, Unary, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -18,25 +18,44 @@ pub struct Options {
     pub unsliced: bool,
     /// Variables to keep outside the cone too, by their qualified names. [`Node::variable`] finds them.
     pub keep: Vec<String>,
+    /// Leaves the root's clock, resets and input bounds open, so that a proof holds of each instance of it.
+    pub as_callee: bool,
+    pub contracts: Contracts,
 }
 
-/// The properties come in the order of [`Check::all`].
+/// What is already proved of callees.
+#[derive(Clone, Debug, Default)]
+pub struct Contracts {
+    /// Indices into each node's properties. The flat node assumes these of every instance.
+    pub proved: FxHashMap<NodeId, Vec<usize>>,
+    /// The nodes whose bodies are left out. What those define becomes free.
+    pub hidden: FxHashSet<NodeId>,
+}
+
+/// The properties come in the order of [`Check::all`]. A callee gets only its own.
 pub fn normalize(instances: &Instances, options: &Options) -> Node {
-    let mut normalizer = Normalizer::new(instances);
+    let mut normalizer = Normalizer::new(instances, options);
     let mut node = Node { name: instances.main().name.clone(), ..Node::default() };
     node.functions.clone_from(&instances.program().functions);
     for check in Check::all(instances) {
         let (instance, expr) = check.expr(instances);
-        let (expr, reads) = normalizer.recording(|normalizer| normalizer.guarded(instance, expr));
         match check {
             Check::Assumption(_, index) => {
-                normalizer.link(Origin::Assumption(instance, index), None, reads);
-                node.assumptions.push(expr);
+                node.assumptions.push(normalizer.assume(Origin::Assumption(instance, index), instance, expr));
             }
+            Check::Property(..) if options.as_callee && instance != InstanceId::MAIN => {}
             Check::Property(_, index) => {
+                let (expr, _) = normalizer.recording(|normalizer| normalizer.guarded(instance, expr));
                 let core::Property { name, kind, span, .. } = &instances.node(instance).properties[index];
                 node.properties.push(Property { name: name.clone(), kind: *kind, expr, span: *span, instance, index });
             }
+        }
+    }
+    for instance in instances.ids() {
+        let proved = options.contracts.proved.get(&instances.node_id(instance));
+        for (place, &index) in proved.into_iter().flatten().enumerate() {
+            let expr = &instances.node(instance).properties[index].expr;
+            node.assumptions.push(normalizer.assume(Origin::Guarantee(instance, place), instance, expr));
         }
     }
     if options.unsliced || node.properties.is_empty() {
@@ -76,6 +95,7 @@ enum Task<'p> {
 
 struct Normalizer<'i> {
     instances: &'i Instances<'i>,
+    options: &'i Options,
     streams: Vec<Stream>,
     atoms: FxHashMap<Origin, Expr>,
     shared: FxHashMap<Shape, Var>,
@@ -87,10 +107,10 @@ struct Normalizer<'i> {
 }
 
 impl<'i> Normalizer<'i> {
-    fn new(instances: &'i Instances<'i>) -> Self {
+    fn new(instances: &'i Instances<'i>, options: &'i Options) -> Self {
         let (streams, tasks, drafts, reads) = Default::default();
         let (atoms, shared, open) = Default::default();
-        Self { instances, streams, atoms, shared, open, tasks, drafts, reads }
+        Self { instances, options, streams, atoms, shared, open, tasks, drafts, reads }
     }
 
     fn finish(&mut self) {
@@ -108,6 +128,12 @@ impl<'i> Normalizer<'i> {
             };
             self.streams[stream.0 as usize].equation = equation;
         }
+    }
+
+    fn assume(&mut self, origin: Origin, instance: InstanceId, expr: &core::Expr) -> Expr {
+        let (expr, reads) = self.recording(|this| this.guarded(instance, expr));
+        self.link(origin, None, reads);
+        expr
     }
 
     fn guarded(&mut self, instance: InstanceId, expr: &core::Expr) -> Expr {
@@ -187,6 +213,10 @@ impl<'i> Normalizer<'i> {
             return atom.clone();
         }
         let atom = match origin {
+            Origin::Active(InstanceId::MAIN) | Origin::Reset(InstanceId::MAIN) if self.options.as_callee => {
+                self.free(origin, Sort::Bool.into())
+            }
+            Origin::Variable(slot) if self.is_open(slot) => self.free(origin, self.instances.var(slot).ty.sort.into()),
             Origin::Variable(slot) => self.variable(slot),
             Origin::Initial(cell) => self.free(origin, self.instances.memory(cell).ty.clone()),
             Origin::Held(cell) => Expr::Var(self.held(cell)),
@@ -196,10 +226,26 @@ impl<'i> Normalizer<'i> {
             Origin::First(instance) => self.control(origin, |this| {
                 fold::or(this.read(Origin::Reset(instance)), this.read(Origin::Pending(instance)))
             }),
-            Origin::Assumption(..) | Origin::Auxiliary => unreachable!("no expression reads these"),
+            Origin::Assumption(..) | Origin::Guarantee(..) | Origin::Auxiliary => unreachable!("no expression reads these"),
         };
         self.atoms.insert(origin, atom.clone());
         atom
+    }
+
+    /// Whether the options leave out what the source says of `slot`.
+    fn is_open(&self, slot: Slot) -> bool {
+        let (instance, var) = self.instances.slot_owner(slot);
+        let is_hidden = || self.options.contracts.hidden.contains(&self.instances.node_id(instance));
+        match self.instances.definition(slot) {
+            Definition::Free => {
+                self.options.as_callee && instance == InstanceId::MAIN && !self.instances.main().free.contains(&var)
+            }
+            Definition::Equation(equation) => !equation.contract && is_hidden(),
+            Definition::Result(output) => {
+                is_hidden() && self.instances.call(self.instances.slot_owner(output).0).is_some_and(|(_, call)| !call.contract)
+            }
+            Definition::Argument { .. } => false,
+        }
     }
 
     fn variable(&mut self, slot: Slot) -> Expr {
