@@ -6,7 +6,11 @@ pub mod number;
 
 pub mod source;
 
+pub mod syntax;
+
 pub mod core;
+
+pub mod elaborate;
 
 pub mod nlustre;
 

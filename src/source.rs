@@ -13,6 +13,13 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// The least span that covers both.
+    pub fn to(self, other: Self) -> Self {
+        Self { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: PathBuf,
@@ -28,6 +35,13 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// Bytes that are not UTF-8 become U+FFFD, which only comments and labels may hold.
+    pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) -> FileId {
+        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+        self.files.push(File { path, bytes, text });
+        FileId(self.files.len() as u32 - 1)
+    }
+
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.0 as usize]
     }
@@ -57,6 +71,11 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         Self { message: message.into(), span: span.into(), label: None, help: None }
+    }
+
+    /// Refuses a construct, which `what` names in the plural.
+    pub fn unsupported(span: Span, what: &str) -> Self {
+        Self::new(span, format!("{what} are not supported"))
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {

@@ -131,4 +131,3 @@ fn trial_term(places: Places, node: &Node, trial: &Trial, terms: &mut Terms) -> 
     let findings = terms.list("list finding", trial.findings.iter().map(finding).collect(), "; ");
     format!("Trial {} {findings}", terms.data(&trials::encode(places, &trial.choices)))
 }
-

@@ -14,4 +14,3 @@ mod trials;
 pub use generate::{Certificate, Request, generate};
 pub use induction::Backend;
 pub use statement::{Statement, statement};
-

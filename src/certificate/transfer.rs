@@ -32,7 +32,8 @@ impl Transfer<'_> {
     pub fn text(&self, is_vacuous: bool) -> String {
         let &Self { places, node, inductions, .. } = self;
         let (flat, mut terms) = (Flat::new(node), Terms::new("link_data"));
-        let restate = |index: usize| format!("Restates {} {}", places.property(&node.properties[index]), flat.goal(index));
+        let restate =
+            |index: usize| format!("Restates {} {}", places.property(&node.properties[index]), flat.goal(index));
         let invariants: Vec<_> = (1..=inductions.len()).map(|number| format!("properties_{number}_hold")).collect();
         let data = serde_json::json!({
             "root": places.root(),
@@ -71,7 +72,8 @@ struct Module {
 pub(super) fn contracts(request: &Request, glossary: &Glossary) -> Result<String, Error> {
     let mut modules: Vec<Module> = Vec::new();
     for (part, number) in request.decision.parts.iter().zip(1..) {
-        let instances = &Instances::new(request.instances.program(), part.root).expect("it is part of a causal program");
+        let instances =
+            &Instances::new(request.instances.program(), part.root).expect("it is part of a causal program");
         let (node, inductions) = (&part.node, &part.inductions[..]);
         let as_callee = part.root != request.instances.node_id(InstanceId::MAIN);
         let after = modules.last().map(|module| module.name.as_str());

@@ -43,7 +43,9 @@ pub fn run() -> Status {
 fn print(text: &str) -> Result<(), Failure> {
     use std::io::{ErrorKind, Write};
     match anstream::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::io("write to", "the output".as_ref())(error)),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::io("write to", "the output".as_ref())(error))
+        }
         _ => Ok(()),
     }
 }

@@ -32,7 +32,8 @@ pub fn decide_by_contracts(
         return decide(node, &composer.remaining(1), on_verdict);
     }
 
-    let outline = normalize(instances, &nlustre::Options { contracts: composer.contracts.clone(), ..Default::default() });
+    let outline =
+        normalize(instances, &nlustre::Options { contracts: composer.contracts.clone(), ..Default::default() });
     let outlined = decide(&outline, &Options { hints: Vec::new(), ..composer.remaining(SHARE) }, &|_, _| ());
     let is_proved = |property: usize| matches!(outlined.verdicts[property], Verdict::Valid { .. });
     let announce = |property: usize, verdict: &Verdict| {
@@ -90,7 +91,9 @@ impl Composer<'_> {
 
     fn open_guarantees(&self, instances: &Instances) -> usize {
         let properties = instances.main().properties.iter().enumerate();
-        properties.filter(|(index, it)| it.kind == PropertyKind::Guarantee && !self.is_proved(instances, *index)).count()
+        properties
+            .filter(|(index, it)| it.kind == PropertyKind::Guarantee && !self.is_proved(instances, *index))
+            .count()
     }
 
     /// The callee's other properties are tried too: one that holds whatever the inputs needs no proof per instance.

@@ -226,7 +226,9 @@ impl<'i> Normalizer<'i> {
             Origin::First(instance) => self.control(origin, |this| {
                 fold::or(this.read(Origin::Reset(instance)), this.read(Origin::Pending(instance)))
             }),
-            Origin::Assumption(..) | Origin::Guarantee(..) | Origin::Auxiliary => unreachable!("no expression reads these"),
+            Origin::Assumption(..) | Origin::Guarantee(..) | Origin::Auxiliary => {
+                unreachable!("no expression reads these")
+            }
         };
         self.atoms.insert(origin, atom.clone());
         atom
@@ -242,7 +244,8 @@ impl<'i> Normalizer<'i> {
             }
             Definition::Equation(equation) => !equation.contract && is_hidden(),
             Definition::Result(output) => {
-                is_hidden() && self.instances.call(self.instances.slot_owner(output).0).is_some_and(|(_, call)| !call.contract)
+                is_hidden()
+                    && self.instances.call(self.instances.slot_owner(output).0).is_some_and(|(_, call)| !call.contract)
             }
             Definition::Argument { .. } => false,
         }

@@ -70,7 +70,8 @@ impl Message {
         if let Some(span) = diagnostic.span {
             let range = span.start as usize..span.end as usize;
             let mark = AnnotationKind::Primary.span(range).label(diagnostic.label.as_deref());
-            group = group.element(Snippet::source(&sources.file(span.file).text).path(file.as_deref()).annotation(mark));
+            group =
+                group.element(Snippet::source(&sources.file(span.file).text).path(file.as_deref()).annotation(mark));
         }
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));

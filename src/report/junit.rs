@@ -51,7 +51,12 @@ fn suite(report: &FileReport) -> Suite {
         name: property.name.clone(),
         class: format!("{name}:{}", property.node),
         line: Some(property.place.line),
-        problem: Some(Problem { element: "skipped", kind: "", message: property.reason.clone(), detail: String::new() }),
+        problem: Some(Problem {
+            element: "skipped",
+            kind: "",
+            message: property.reason.clone(),
+            detail: String::new(),
+        }),
     });
     let errors = report.failure.iter().flat_map(|failure| &failure.messages).map(|error| Case {
         name: error.message.clone(),

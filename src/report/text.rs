@@ -108,7 +108,8 @@ fn assumptions(node: &Node) -> String {
     let mut all: Vec<_> = node.assumptions.iter().collect();
     all.sort_by_key(|assumption| !assumption.restricts_state);
     let lines = all.iter().map(|assumption| {
-        let flag = format!("\n    {NOTICE}depends on state or outputs, so it can hide a fault by ending the run{NOTICE:#}");
+        let flag =
+            format!("\n    {NOTICE}depends on state or outputs, so it can hide a fault by ending the run{NOTICE:#}");
         let (clause, flag) = (&assumption.clause, if assumption.restricts_state { &*flag } else { "" });
         format!("{}  {DIM}{}, {}{DIM:#}{flag}", clause.title(), assumption.kind, clause.place)
     });

@@ -43,7 +43,8 @@ fn long_sums_and_deep_choices_are_certified() {
     let inputs = Vec::from_iter((0..100).map(|i| format!("x{i}")));
     let mut source = format!("node top({}: subrange [0, 9] of int) returns (sum, mode: int); let\n", inputs.join(", "));
     writeln!(source, "sum = {};", inputs.join(" + ")).unwrap();
-    writeln!(source, "mode = {} 0;", String::from_iter((0..60).map(|i| format!("if x{i} > 5 then x{i} + sum else ")))).unwrap();
+    writeln!(source, "mode = {} 0;", String::from_iter((0..60).map(|i| format!("if x{i} > 5 then x{i} + sum else "))))
+        .unwrap();
     source.push_str("check sum <= 900; check mode >= 0; tel");
     certify(&source, &[]);
 }

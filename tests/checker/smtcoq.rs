@@ -42,7 +42,10 @@ fn both_back_ends_prove_the_same_statement() {
         sandbox.lusproof(&["gen", "obs.lus", "-k", "2", "--backend", backend, "--out", backend]).exits(0);
     }
     for file in ["Statement.v", "NLustre.v", "Denotation.v"] {
-        assert_eq!(sandbox.read(&format!("builtin/certs/obs/{file}")), sandbox.read(&format!("smtcoq/certs/obs/{file}")));
+        assert_eq!(
+            sandbox.read(&format!("builtin/certs/obs/{file}")),
+            sandbox.read(&format!("smtcoq/certs/obs/{file}"))
+        );
     }
 }
 

@@ -155,7 +155,8 @@ impl Encoder {
         condition.map(|condition| self.lit(condition));
         for (form, positive) in gate.forms().iter().zip([true, false]) {
             path.push(Literal { key, positive });
-            let is_private = |&inner: &Key| matches!(self.circuit[inner], Gate::Select(..)) && self.readers[inner.index()] == 1;
+            let is_private =
+                |&inner: &Key| matches!(self.circuit[inner], Gate::Select(..)) && self.readers[inner.index()] == 1;
             match as_key(form).filter(is_private) {
                 Some(inner) if path.len() < LONGEST_PATH && !self.numbers.contains_key(&inner) => {
                     self.gather_paths(inner, path, paths);

@@ -120,7 +120,14 @@ struct GoalText {
 
 /// Proves each induction in turn, with the earlier ones as facts.
 pub fn prove(request: &Request) -> Result<Proved, Error> {
-    let mut prover = Prover { request, flat: Flat::new(request.node), lists: Terms::new("claims_piece"), data: Terms::new("proof_data"), facts: Vec::new(), starts: vec![0] };
+    let mut prover = Prover {
+        request,
+        flat: Flat::new(request.node),
+        lists: Terms::new("claims_piece"),
+        data: Terms::new("proof_data"),
+        facts: Vec::new(),
+        starts: vec![0],
+    };
     let (inductions, used): (Vec<_>, _) =
         request.inductions.iter().map(|induction| prover.induction(induction)).collect::<Result<_, _>>()?;
     let data = serde_json::json!({ "inductions": inductions, "smtcoq": request.backend == Backend::SmtCoq });
@@ -169,7 +176,12 @@ impl<'a> Prover<'a> {
         let mut earlier = Vec::from_iter(0..number - 1);
         if self.request.backend == Backend::SmtCoq {
             for goal in &goals {
-                texts.push(text(&mut self.data, goal, Digits::default(), Some(smtcoq::formula(goal, &self.flat, &mut sources)?)));
+                texts.push(text(
+                    &mut self.data,
+                    goal,
+                    Digits::default(),
+                    Some(smtcoq::formula(goal, &self.flat, &mut sources)?),
+                ));
             }
         } else {
             let mut scripts = Vec::new();
@@ -224,7 +236,9 @@ fn cone(goal: &Goal) -> BTreeSet<Var> {
     let (mut cone, mut pending) = (BTreeSet::new(), goal.claims.to_vec());
     while let Some(expr) = pending.pop() {
         expr.for_each_var(&mut |var| {
-            if let (true, Equation::Def(next) | Equation::Fby(_, next)) = (cone.insert(var), &goal.node.stream(var).equation) {
+            if let (true, Equation::Def(next) | Equation::Fby(_, next)) =
+                (cone.insert(var), &goal.node.stream(var).equation)
+            {
                 pending.push(next);
             }
         });

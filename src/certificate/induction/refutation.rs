@@ -50,7 +50,9 @@ fn solve(solver: &mut smt::Solver, request: &Request) -> Result<(), Failure> {
             Answer::Sat => return Err(Failure::False),
             Answer::Unknown if solver.gave_up() => return Err(Failure::Incomplete),
             Answer::Unknown if request.stop.load(Ordering::Relaxed) => return Err(Failure::Interrupted),
-            Answer::Unknown if request.deadline.is_some_and(|end| Instant::now() >= end) => return Err(Failure::Timeout),
+            Answer::Unknown if request.deadline.is_some_and(|end| Instant::now() >= end) => {
+                return Err(Failure::Timeout);
+            }
             Answer::Unknown => {}
         }
     }
@@ -67,7 +69,9 @@ struct Restater<'a> {
 impl<'a> Restater<'a> {
     fn new(circuit: Circuit, lits: &FxHashMap<Key, Lit>, numbers: &FxHashMap<Key, Num>, proof: &'a Proof) -> Self {
         let keys = numbers.iter().map(|(&key, &number)| (number, key)).collect();
-        let literal = |(&key, lit): (&Key, &Lit)| (lit.positive(), (Literal { key, positive: !lit.is_negative() }, Rational::ONE));
+        let literal = |(&key, lit): (&Key, &Lit)| {
+            (lit.positive(), (Literal { key, positive: !lit.is_negative() }, Rational::ONE))
+        };
         let mut restater = Self { circuit, proof, keys, literals: lits.iter().map(literal).collect() };
         for (&number, term) in &proof.terms {
             if !restater.keys.contains_key(&number) {
@@ -101,7 +105,8 @@ impl<'a> Restater<'a> {
                 Step::Propagation(clause.collect(), hints.clone())
             }
             smt::Rule::Farkas(weights) => {
-                let part = |(&lit, weight): (&Lit, &Rational)| (self.literal(lit), weight / &self.literals[&lit.positive()].1);
+                let part =
+                    |(&lit, weight): (&Lit, &Rational)| (self.literal(lit), weight / &self.literals[&lit.positive()].1);
                 derived(rules::farkas(&Vec::from_iter(step.clause.iter().zip(weights).map(part))))
             }
             smt::Rule::Schema(schema) => derived(self.schema(schema)),
@@ -121,7 +126,8 @@ impl<'a> Restater<'a> {
                 vec![Rule::Congruence.into(), key(left), key(right), (*swapped).into()]
             }
             Schema::Division { result, product, remainder, negate, fact } => {
-                let head = [Rule::Division.into(), key(result), key(product), (*negate).into(), Item::Number(*fact as u64)];
+                let head =
+                    [Rule::Division.into(), key(result), key(product), (*negate).into(), Item::Number(*fact as u64)];
                 head.into_iter().chain(remainder.as_ref().map(key)).collect()
             }
         };

@@ -55,7 +55,10 @@ fn weighted(parts: &[(Literal, Rational)]) -> impl Iterator<Item = Item> {
 pub fn farkas(parts: &[(Literal, Rational)]) -> Derivation {
     let clause: Vec<Literal> = parts.iter().map(|part| part.0).collect();
     let arguments = if parts.iter().all(|part| part.1 == parts[0].1) {
-        [Rule::UnitFarkas.into(), parts.len().into()].into_iter().chain(clause.iter().copied().map(Item::Literal)).collect()
+        [Rule::UnitFarkas.into(), parts.len().into()]
+            .into_iter()
+            .chain(clause.iter().copied().map(Item::Literal))
+            .collect()
     } else {
         [Rule::Farkas.into()].into_iter().chain(weighted(parts)).collect()
     };
@@ -68,7 +71,9 @@ pub fn substitution(circuit: &mut Circuit, atom: Option<Literal>, path: &[Branch
     let (mut sum, strict) = atom.map_or((Form::default(), false), |atom| circuit.bound(!atom));
     let mut clause = Vec::from_iter(atom);
     for (branch, weight) in path {
-        let Gate::Select(condition, forms) = &circuit[branch.key] else { unreachable!("only a selection has branches") };
+        let Gate::Select(condition, forms) = &circuit[branch.key] else {
+            unreachable!("only a selection has branches")
+        };
         sum = sum.add_scaled(weight, &(&Form::variable(branch.key) - &forms[usize::from(!branch.positive)]));
         clause.extend(condition.map(|condition| if branch.positive { !condition } else { condition }));
     }
@@ -106,7 +111,9 @@ pub fn declaration(key: Key, gate: &Gate) -> Vec<Item> {
         Gate::Term(sort, operator, ref arguments) => {
             let operator = match operator {
                 Function(index) => vec![Item::Number(5), sort.into(), Item::Number(u64::from(index) + 1)],
-                _ => Vec::from_iter([Floor, Product, Quotient, Remainder, Ratio].iter().position(|&o| o == operator).map(Item::from)),
+                _ => Vec::from_iter(
+                    [Floor, Product, Quotient, Remainder, Ratio].iter().position(|&o| o == operator).map(Item::from),
+                ),
             };
             [vec![Rule::NewApplication.into()], operator, vec![arguments.len().into()]].concat()
         }

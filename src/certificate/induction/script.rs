@@ -78,7 +78,9 @@ impl Script<'_> {
             self.items.push(rule.into());
             self.items.extend(index.into_iter().flat_map(|index| [(index + 1).into(), premise.step.into()]));
             match premise.output {
-                Some(out) if rule == Rule::Arbitrary => self.defining(&[circuit.sort(out.key).into(), Item::Key(out.key)]),
+                Some(out) if rule == Rule::Arbitrary => {
+                    self.defining(&[circuit.sort(out.key).into(), Item::Key(out.key)])
+                }
                 _ => self.defining(&premise.data),
             }
             self.next_clause += premise.clauses.len();
@@ -102,9 +104,11 @@ impl Script<'_> {
                 Step::Input(_) => {}
             }
         }
-        let is_frequent = |&index: &usize| counts[index] >= FREQUENT && matches!(steps[index], Step::Input(Input::Derived(_)));
+        let is_frequent =
+            |&index: &usize| counts[index] >= FREQUENT && matches!(steps[index], Step::Input(Input::Derived(_)));
         let derivations = (0..steps.len()).filter(is_frequent).map(|index| (None, vec![(0, index)]));
-        let mut groups: Vec<_> = gates.into_iter().map(|(key, clauses)| (Some(key), clauses)).chain(derivations).collect();
+        let mut groups: Vec<_> =
+            gates.into_iter().map(|(key, clauses)| (Some(key), clauses)).chain(derivations).collect();
         groups.sort_by_cached_key(|(_, group)| Reverse(group.iter().map(|c| counts[c.1]).sum::<usize>() / group.len()));
         for (gate, mut clauses) in groups {
             let Some(key) = gate else {

@@ -170,7 +170,11 @@ impl Writer<'_> {
                 let (dividend, divisor) = (self.term(dividend, step)?, self.divisor(divisor, step)?);
                 let multiple = binary(Binary::Mul, Term::Closed(divisor.clone()), variable.clone())?;
                 let next = binary(Binary::Add, multiple.clone(), Term::Closed(Value::Int(divisor.number().abs())))?;
-                binary(Binary::And, binary(Binary::Le, multiple, dividend.clone())?, binary(Binary::Lt, dividend, next)?)?
+                binary(
+                    Binary::And,
+                    binary(Binary::Le, multiple, dividend.clone())?,
+                    binary(Binary::Lt, dividend, next)?,
+                )?
             }
             _ => binary(Binary::Eq, variable.clone(), self.term(expr, step)?)?,
         })

@@ -36,7 +36,8 @@ pub fn uses(refutation: &Refutation) -> Vec<Use> {
     for (index, premise) in premises.iter().enumerate().rev() {
         keys(&premise.data).for_each(|key| creators[key.index()] = Some(index));
     }
-    let owner = |key: Key| creators[key.index()].filter(|&index| premises[index].output.is_some_and(|out| out.key == key));
+    let owner =
+        |key: Key| creators[key.index()].filter(|&index| premises[index].output.is_some_and(|out| out.key == key));
 
     let mut pending = Vec::new();
     for step in steps {

@@ -27,7 +27,10 @@ pub struct Goal<'a> {
 pub enum Source {
     /// A stream of which nothing is known.
     Arbitrary(Var),
-    Equation { var: Var, named: bool },
+    Equation {
+        var: Var,
+        named: bool,
+    },
     Assumption(usize),
     Bounds(Var),
     Fact(usize),
@@ -73,8 +76,13 @@ struct Window<'a> {
 }
 
 pub fn unroll(goal: &Goal) -> (Circuit, Vec<Premise>) {
-    let mut window =
-        Window { goal, circuit: Circuit::default(), premises: Vec::new(), bindings: Default::default(), reads: Vec::new() };
+    let mut window = Window {
+        goal,
+        circuit: Circuit::default(),
+        premises: Vec::new(),
+        bindings: Default::default(),
+        reads: Vec::new(),
+    };
     for step in 0..=goal.last_step {
         for (index, expr) in goal.node.assumptions.iter().enumerate() {
             window.assert(Source::Assumption(index), step, |window| window.formula(expr, step));
@@ -157,7 +165,11 @@ impl Window<'_> {
     fn arbitrary(&mut self, var: Var, step: usize) -> Symbolic {
         let sort = self.goal.node.stream(var).ty.sort;
         let key = self.circuit.add(Gate::Stream(sort, var, step));
-        if sort == Sort::Bool { Symbolic::Flag(Literal::from(key).into()) } else { Symbolic::Number(Form::variable(key)) }
+        if sort == Sort::Bool {
+            Symbolic::Flag(Literal::from(key).into())
+        } else {
+            Symbolic::Number(Form::variable(key))
+        }
     }
 
     fn formula(&mut self, expr: &Expr, step: usize) -> Junction {
@@ -174,10 +186,23 @@ impl Window<'_> {
     }
 
     /// Gathers a whole sum before sorting it, since adding its parts one by one would take quadratic time.
-    fn summands(&mut self, expr: &Expr, step: usize, sign: &Rational, terms: &mut Vec<(Key, Rational)>, sum: &mut Rational) {
+    fn summands(
+        &mut self,
+        expr: &Expr,
+        step: usize,
+        sign: &Rational,
+        terms: &mut Vec<(Key, Rational)>,
+        sum: &mut Rational,
+    ) {
         if let Expr::Binary(operator @ (Binary::Add | Binary::Sub), left, right) = expr {
             self.summands(left, step, sign, terms, sum);
-            return self.summands(right, step, &if *operator == Binary::Add { sign.clone() } else { -sign }, terms, sum);
+            return self.summands(
+                right,
+                step,
+                &if *operator == Binary::Add { sign.clone() } else { -sign },
+                terms,
+                sum,
+            );
         }
         let Symbolic::Number(form) = self.value(expr, step) else { unreachable!("NLustre is well typed") };
         terms.extend(form.terms.iter().map(|(key, coefficient)| (*key, coefficient * sign)));
@@ -210,7 +235,9 @@ impl Window<'_> {
                 }
                 match (self.value(then, step), self.value(otherwise, step)) {
                     (Symbolic::Flag(a), Symbolic::Flag(b)) => Symbolic::Flag(self.circuit.choose(condition, a, b)),
-                    (Symbolic::Number(a), Symbolic::Number(b)) => Symbolic::Number(self.circuit.select(condition, a, b)),
+                    (Symbolic::Number(a), Symbolic::Number(b)) => {
+                        Symbolic::Number(self.circuit.select(condition, a, b))
+                    }
                     _ => unreachable!("NLustre is well typed"),
                 }
             }

@@ -1,0 +1,237 @@
+//! The clock calculus, with `when`, `current`, `merge` and `case`.
+//!
+//! A sampled stream has a value at every step in Core, and nothing reads it where it is absent.
+//! So `when` changes only the clock, and `merge` is an `if`.
+
+use super::scope::unknown;
+use super::state::{Elaborator, Outcome, fail, fail_with_help};
+use super::term::{self, FALSE, TRUE};
+use super::value::{Clock, Flow, Flows, Kind, Scalar, Value};
+use crate::core::{Binary, Expr, Unary};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{self, Child, Dialect, ExprKind, Name, Sample};
+
+pub fn slower(mut clock: Clock, condition: Expr) -> Clock {
+    clock.push(condition);
+    clock
+}
+
+/// The constructors of a type that can be a clock.
+fn constructors(kind: &Kind) -> Option<Vec<&str>> {
+    match kind {
+        Kind::Bool => Some(vec!["false", "true"]),
+        Kind::Enum(enumeration) => Some(enumeration.labels.iter().map(String::as_str).collect()),
+        _ => None,
+    }
+}
+
+/// Whether `selector` is its type's constructor number `position`.
+pub fn has_value(selector: &Scalar, position: usize) -> Expr {
+    match (&selector.kind, position) {
+        (Kind::Bool, 0) => term::not(selector.expr.clone()),
+        (Kind::Bool, _) => selector.expr.clone(),
+        _ => term::eq(selector.expr.clone(), term::index(position)),
+    }
+}
+
+fn position_of(value: &Name, kind: &Kind, known: &[&str]) -> Outcome<usize> {
+    let matches = |known: &&str| *known == value.text || *kind == Kind::Bool && known.eq_ignore_ascii_case(&value.text);
+    let unknown = || unknown(&format!("value of `{kind}`"), &value.text, value.span, known.iter().copied()).into();
+    known.iter().position(matches).ok_or_else(unknown)
+}
+
+/// The condition of each arm. Together they cover every value of `selector`, each once.
+pub fn arm_conditions<'n>(selector: &Scalar, arms: impl Iterator<Item = &'n Name>, span: Span) -> Outcome<Vec<Expr>> {
+    let Some(known) = constructors(&selector.kind) else {
+        return fail(span, format!("expected `bool` or an enumeration, found `{}`", selector.kind));
+    };
+    let (mut covered, mut conditions) = (vec![false; known.len()], Vec::new());
+    for arm in arms {
+        if arm.text == "_" {
+            conditions.push(term::not(term::any(conditions.clone())));
+            covered.fill(true);
+            continue;
+        }
+        let position = position_of(arm, &selector.kind, &known)?;
+        if std::mem::replace(&mut covered[position], true) {
+            return fail(arm.span, format!("`{}` has a branch already", arm.text));
+        }
+        conditions.push(has_value(selector, position));
+    }
+    match covered.iter().position(|covered| !covered) {
+        Some(missing) => fail(span, format!("there is no branch for `{}`", known[missing])),
+        None => Ok(conditions),
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    pub fn or_ambient(&self, clock: Option<Clock>) -> Clock {
+        clock.unwrap_or_else(|| self.context.clock.clone())
+    }
+
+    pub fn common_clock(&self, first: Option<Clock>, second: Option<Clock>, span: Span) -> Outcome<Option<Clock>> {
+        match (first, second) {
+            (Some(first), Some(second)) if first != second => {
+                let error = Diagnostic::new(span, "these streams are on different clocks").label(format!(
+                    "one is {}, the other {}",
+                    self.describe(&first),
+                    self.describe(&second)
+                ));
+                Err(error.help("sample the faster with `when`, or hold the slower with `current` or `merge`").into())
+            }
+            (first, second) => Ok(first.or(second)),
+        }
+    }
+
+    pub fn expect_clock(&self, found: &Option<Clock>, expected: &Clock, span: Span) -> Outcome<()> {
+        match found {
+            Some(found) if found != expected => fail_with_help(
+                span,
+                format!("expected a stream {}, found one {}", self.describe(expected), self.describe(found)),
+                "`when` samples a stream or declares its clock; `current` and `merge` go back to the faster one",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn describe(&self, clock: &Clock) -> String {
+        clock.last().map_or("on the base clock".to_owned(), |last| format!("on the clock `{}`", self.spell(last)))
+    }
+
+    fn spell(&self, condition: &Expr) -> String {
+        match condition {
+            Expr::Var(var) => self.node.var(*var).name.clone(),
+            Expr::Unary(Unary::Not, operand) => format!("not {}", self.spell(operand)),
+            Expr::Binary(_, left, right) => {
+                let labels = if let Expr::Var(var) = **left { self.node.var(var).ty.labels.as_deref() } else { None };
+                let label = term::number(right).and_then(|position| labels?.get(position.to_i64()? as usize));
+                format!("{}({})", label.cloned().unwrap_or_else(|| self.spell(right)), self.spell(left))
+            }
+            Expr::Const(crate::core::Value::Int(number)) => number.to_string(),
+            _ => (*condition == TRUE).to_string(),
+        }
+    }
+
+    /// `condition` in the form that clocks have, so that equal clocks compare equal.
+    pub fn as_clock_condition(&mut self, condition: Expr, span: Span) -> Expr {
+        match &condition {
+            Expr::Unary(Unary::Not, operand) if term::is_atom(operand) => condition,
+            Expr::Binary(Binary::Eq, left, right) if term::is_atom(left) && term::number(right).is_some() => condition,
+            _ => self.atom("condition", condition, &Kind::Bool, span),
+        }
+    }
+
+    fn selector(&mut self, variable: &'a Name) -> Outcome<(Scalar, Clock)> {
+        match self.named(variable)? {
+            Flow { value: Value::Scalar(scalar), clock } if matches!(scalar.kind, Kind::Bool | Kind::Enum(_)) => {
+                Ok((scalar, self.or_ambient(clock)))
+            }
+            other => {
+                fail(variable.span, format!("a clock is a `bool` or an enumeration, and this is `{}`", other.value))
+            }
+        }
+    }
+
+    /// The clock of the sampling variable, and the condition that it adds.
+    pub fn sample(&mut self, sample: &'a Sample) -> Outcome<(Clock, Expr)> {
+        let (selector, clock) = self.selector(&sample.variable)?;
+        let known = constructors(&selector.kind).unwrap_or_default();
+        Ok((clock, has_value(&selector, position_of(&sample.value, &selector.kind, &known)?)))
+    }
+
+    /// Evaluates `expr` where constants are on `clock`.
+    pub fn on_clock(&mut self, clock: &Clock, expr: &'a syntax::Expr) -> Outcome<Flows> {
+        let outer = std::mem::replace(&mut self.context.clock, clock.clone());
+        let flows = self.expr(expr);
+        self.context.clock = outer;
+        flows
+    }
+
+    pub fn when(&mut self, operand: &'a syntax::Expr, sample: &'a Sample) -> Outcome<Flows> {
+        let (faster, condition) = self.sample(sample)?;
+        let mut flows = self.on_clock(&faster, operand)?;
+        for flow in &mut flows {
+            self.expect_clock(&flow.clock, &faster, operand.span)?;
+            flow.clock = Some(slower(faster.clone(), condition.clone()));
+        }
+        Ok(flows)
+    }
+
+    pub fn current(&mut self, flow: Flow, span: Span) -> Outcome<Flow> {
+        let mut clock = flow.clock.unwrap_or_default();
+        let Some(condition) = clock.pop() else {
+            return fail_with_help(span, "`current` needs a sampled stream", "sample its operand with `when`");
+        };
+        Ok(self.hold(&condition, flow.value, None, &clock, span).on(Some(clock)))
+    }
+
+    pub fn merge(&mut self, variable: &'a Name, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {
+        let (selector, faster) = self.selector(variable)?;
+        let conditions = arm_conditions(&selector, arms.iter().map(|(value, _)| value), span)?;
+        let mut choices = Vec::new();
+        for ((value, arm), condition) in arms.iter().zip(conditions) {
+            self.cover(|_| format!("{} of merge {}", value.text, variable.text), &condition, arm.span);
+            let mut flows = self.scoped(|this| this.merge_arm(arm, &faster, &condition))?;
+            let sampled = slower(faster.clone(), condition.clone());
+            for flow in &mut flows {
+                // Kind 2 lets the `when` be left out.
+                if self.compiles_to_c() || flow.clock.as_ref() != Some(&faster) {
+                    self.expect_clock(&flow.clock, &sampled, arm.span)?;
+                }
+                flow.clock = Some(faster.clone());
+            }
+            choices.push((condition, flows));
+        }
+        self.first_that_holds(choices, span)
+    }
+
+    fn merge_arm(&mut self, arm: &'a syntax::Expr, faster: &Clock, condition: &Expr) -> Outcome<Flows> {
+        let sampled = slower(faster.clone(), condition.clone());
+        self.take_branch(condition.clone(), arm.span);
+        self.context.clock = if self.speaks(Dialect::Kind2) { faster.clone() } else { sampled.clone() };
+        match &arm.kind {
+            // Kind 2 also lets `activate` be left out around a call.
+            ExprKind::Call(call) if call.activation.is_none() && !self.compiles_to_c() => {
+                self.sampled_call(call, sampled, arm.span)
+            }
+            _ => self.expr(arm),
+        }
+    }
+
+    pub fn case(&mut self, selector: &'a syntax::Expr, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {
+        let (Scalar { expr, kind }, clock) = self.scalar(selector)?;
+        let atom = Scalar { expr: self.atom("selector", expr, &kind, selector.span), kind };
+        let conditions = arm_conditions(&atom, arms.iter().map(|(value, _)| value), span)?;
+        let mut choices = Vec::new();
+        for ((value, arm), condition) in arms.iter().zip(conditions) {
+            self.cover(|this| format!("{} of case {}", value.text, this.excerpt(selector.span)), &condition, arm.span);
+            let mut flows = self.branch(&condition, syntax::Choice::Strict, arm)?;
+            for flow in &mut flows {
+                flow.clock = self.common_clock(flow.clock.take(), clock.clone(), span)?;
+            }
+            choices.push((condition, flows));
+        }
+        self.first_that_holds(choices, span)
+    }
+
+    /// The last choice needs no test.
+    fn first_that_holds(&mut self, mut choices: Vec<(Expr, Flows)>, span: Span) -> Outcome<Flows> {
+        let (_, last) = choices.pop().expect("the parser asks for an arm");
+        let choose = |otherwise, (condition, then)| self.select((condition, None), then, otherwise, span);
+        choices.into_iter().rev().try_fold(last, choose)
+    }
+
+    /// Goes on inside a block that runs only under `condition`, of the steps at which this place does.
+    pub fn activate(&mut self, condition: Expr, span: Span) {
+        let active = term::and(self.context.active.clone(), condition);
+        self.context.active = self.as_clock_condition(active, span);
+    }
+
+    /// Goes on inside a block that starts afresh whenever `condition`, on `clock`, is true here.
+    pub fn restart(&mut self, condition: Expr, clock: &Clock, span: Span) {
+        if condition != FALSE {
+            let restart = term::or(self.context.restart.clone(), term::and(self.running(clock), condition));
+            self.context.restart = self.atom("restart_now", restart, &Kind::Bool, span);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Constants: global or local, with a value or unspecified.
+
+use super::scope::{GlobalValue, Progress};
+use super::state::{Context, Elaborator, Failure, Outcome, fail, fail_with_help};
+use super::term::{self, FALSE, TRUE};
+use super::types::{Constraints, Type};
+use super::value::{Kind, Value};
+use crate::core::{AssumptionKind, Expr, PropertyKind};
+use crate::number::Rational;
+use crate::source::Span;
+use crate::syntax::{self, Constant};
+
+impl<'a> Elaborator<'a> {
+    /// Works out a global declaration. Its errors are its own, whoever asked.
+    pub fn globally<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let outcome = self.scoped(|this| {
+            this.context = Context { in_contract: true, ..Context::default() };
+            this.depending(span, work)
+        });
+        outcome.map_err(|Failure(error)| {
+            self.errors.extend(error.map(|error| *error));
+            Failure(None)
+        })
+    }
+
+    pub fn global_value(&mut self, name: &'a str, span: Span) -> Outcome<Option<Value>> {
+        Ok(Some(match self.globals.values.get(name).copied() {
+            Some(GlobalValue::Constant(constant)) => self.global_constant(constant, span)?,
+            Some(GlobalValue::Constructor(declaration, position)) => {
+                self.declared_type(declaration, Vec::new(), span)?.template().map(&mut |_, _| term::index(position))
+            }
+            // Vélus's names for the two constructors of `bool`.
+            None if name == "True" && self.compiles_to_c() => Kind::Bool.of(TRUE),
+            None if name == "False" && self.compiles_to_c() => Kind::Bool.of(FALSE),
+            None => return Ok(None),
+        }))
+    }
+
+    /// A constant that is more than a literal is worked out in each node that reads it, with what its type says.
+    fn global_constant(&mut self, constant: &'a Constant, span: Span) -> Outcome<Value> {
+        let name = constant.name.text.as_str();
+        match (self.globals.constant_values.get(name), self.node.constants.get(name)) {
+            (Some(Progress::Done(Some(value))), _) | (_, Some(value)) => return Ok(value.clone()),
+            (Some(Progress::Started), _) => return fail(span, format!("the constant `{name}` is defined by itself")),
+            (Some(Progress::Failed), _) => return Err(Failure(None)),
+            _ => self.globals.constant_values.insert(name, Progress::Started),
+        };
+        let before = self.node.checkpoint();
+        let value = self.globally(span, |this| match (&constant.value, &constant.ty) {
+            (None, Some(ty)) => this.unspecified_constant(constant, ty),
+            _ => this.defined_constant(constant),
+        });
+        let shared = |value: &Value| (value.is_literal() && self.node.checkpoint() == before).then(|| value.clone());
+        let progress = value.as_ref().map_or(Progress::Failed, |value| Progress::Done(shared(value)));
+        if let (Ok(value), Progress::Done(None), 0) = (&value, &progress, self.node.tentative) {
+            self.node.constants.insert(name.to_owned(), value.clone());
+        }
+        self.globals.constant_values.insert(name, progress);
+        value
+    }
+
+    fn unspecified_constant(&mut self, constant: &'a Constant, written: &'a syntax::Type) -> Outcome<Value> {
+        let (name, span) = (&constant.name.text, constant.name.span);
+        let ty = self.ty(written)?;
+        self.spend(ty.scalar_count(), span)?;
+        let mut bounds = Vec::new();
+        let value = ty.build(name.clone(), &mut |name, ty, kind| {
+            let leaf = self.unknown_function(&name, &name, &[], kind);
+            bounds.push(term::between(ty.low.map(term::int), &leaf, ty.high.map(term::int)));
+            leaf
+        });
+        let value = self.atoms(name, value, span);
+        bounds.push(self.constraint(&ty, &value, Constraints::BeyondBounds)?);
+        self.assume_type(AssumptionKind::Contract, name, written.span, term::all(bounds));
+        Ok(value)
+    }
+
+    fn defined_constant(&mut self, constant: &'a Constant) -> Outcome<Value> {
+        let expr = constant.value.as_deref().expect("the parser asks for a type or a value");
+        let before = self.node.checkpoint();
+        let value = self.single(expr)?.value;
+        let mut varies = self.node.core.memories.len() > before.memories || self.node.delays.len() > before.delays;
+        value.scalars().iter().for_each(|it| it.expr.walk(&mut |part| varies |= matches!(part, Expr::Arrow(..))));
+        if varies {
+            return fail_with_help(expr.span, "a constant cannot change from step to step", "declare it with `var`");
+        }
+        let value = self.atoms(&constant.name.text, value, expr.span);
+        let Some(written) = &constant.ty else { return Ok(value) };
+        let ty = self.ty(written)?;
+        let value = self.conform(value, &ty.template(), expr.span)?;
+        self.oblige_type(PropertyKind::Obligation, &constant.name.text, written.span, &ty, &value)?;
+        Ok(value)
+    }
+
+    /// An unspecified local constant is chosen once in each instance.
+    pub fn local_constant(&mut self, constant: &'a Constant) {
+        let (name, span) = (&constant.name.text, constant.name.span);
+        let value = match (&constant.value, &constant.ty) {
+            (None, Some(written)) => self.ty(written).and_then(|ty| {
+                let choice = self.choose(&format!("{name}_choice"), &ty, span)?;
+                let value = self.keep_first(name, &ty, choice, span);
+                let constraint = self.constraint(&ty, &value, Constraints::BeyondBounds)?;
+                self.assume_type(AssumptionKind::Contract, name, written.span, constraint);
+                Ok(value)
+            }),
+            _ => self.defined_constant(constant),
+        };
+        self.bind(&constant.name, value.map(|value| value.on(None)));
+    }
+
+    fn keep_first(&mut self, name: &str, ty: &Type, choice: Value, span: Span) -> Value {
+        let kept = ty.build(name.to_owned(), &mut |name, ty, _| Expr::Var(self.node.variable(name, ty, span, false)));
+        kept.zip(choice, &mut |kept, choice, kind| {
+            let Expr::Var(var) = kept else { unreachable!("it was just made of variables") };
+            let expr = self.delay(Some(choice), kept.clone(), true, kind, &Vec::new(), span);
+            self.node.slot(var).status = super::builder::Status::Defined;
+            self.equate(var, expr, span);
+            kept
+        })
+    }
+
+    pub fn constant_integer(&mut self, expr: &'a syntax::Expr) -> Outcome<Rational> {
+        let value = self.probe(|this| this.integer(expr))?.0;
+        term::number(&value).cloned().ok_or(()).or_else(|()| fail(expr.span, "this must be a constant"))
+    }
+
+    /// Like [`Self::constant_integer`], for a number that a caller's `const` argument may settle.
+    pub fn static_integer(&mut self, expr: &'a syntax::Expr) -> Outcome<Rational> {
+        self.constant_integer(expr).inspect_err(|_| self.node.needs_sizes = true)
+    }
+}

@@ -1,0 +1,338 @@
+//! Evaluates an expression to Core, checking its type and clock on the way.
+
+use super::state::{Elaborator, Outcome, counted, fail, fail_with_help};
+use super::term::{self, FALSE, TRUE};
+use super::value::{Clock, Flow, Flows, Kind, Scalar, Shape, Value};
+use crate::core::{self, Expr};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{self, Binary, Child, Choice, ExprKind, MAX_NESTING, Unary};
+
+fn mismatch<T>(expected: impl std::fmt::Display, found: &Value, span: Span) -> Outcome<T> {
+    let error = Diagnostic::new(span, format!("expected `{expected}`, found `{found}`"));
+    Err(match (expected.to_string().as_str(), found.to_string().as_str()) {
+        ("real", "int") => error.help("write a real literal as `1.0`, or convert with `real(...)`"),
+        ("int", "real") => error.help("convert with `floor(...)`"),
+        _ => error,
+    }
+    .into())
+}
+
+pub fn same_count(expected: usize, found: usize, span: Span) -> Outcome<()> {
+    if expected != found {
+        return fail(span, format!("expected {}, found {found}", counted(expected, "value")));
+    }
+    Ok(())
+}
+
+impl<'a> Elaborator<'a> {
+    pub fn expr(&mut self, expr: &'a syntax::Expr) -> Outcome<Flows> {
+        self.spend(1, expr.span)?;
+        if self.nesting > MAX_NESTING {
+            return self.give_up(expr.span, format!("with its callers, this is nested over {MAX_NESTING} levels deep"));
+        }
+        self.nesting += 1;
+        let flows = self.evaluate(expr);
+        self.nesting -= 1;
+        flows
+    }
+
+    fn evaluate(&mut self, expr: &'a syntax::Expr) -> Outcome<Flows> {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Unary(operator, operand) => self.unary_expr(*operator, operand, span),
+            ExprKind::Binary(operator, left, right) => self.binary_expr(*operator, left, right, span),
+            ExprKind::If(choice, condition, then, otherwise) => {
+                self.if_expr(*choice, condition, [then, otherwise], span)
+            }
+            ExprKind::List(parts) => self.exprs(parts),
+            ExprKind::When(operand, sample) => self.when(operand, sample),
+            ExprKind::Merge(variable, arms) => self.merge(variable, arms, span),
+            ExprKind::Case(selector, arms) => self.case(selector, arms, span),
+            ExprKind::Call(call) => self.call(call, None, span),
+            ExprKind::Disputed(readings) => self.disputed(readings, span),
+            _ => Ok([self.evaluate_one(expr)?].into()),
+        }
+    }
+
+    #[inline(never)] // Keeps the frames of the common recursion small.
+    fn evaluate_one(&mut self, expr: &'a syntax::Expr) -> Outcome<Flow> {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Bool(truth) => Ok(Kind::Bool.of(if *truth { TRUE } else { FALSE }).on(None)),
+            ExprKind::Int(number) => Ok(self.integer_literal(number.clone(), span)?.on(None)),
+            ExprKind::Real(number) => Ok(Kind::Real.of(Expr::Const(core::Value::Real(number.clone()))).on(None)),
+            ExprKind::Name(name) => self.stream(name, span),
+            ExprKind::Mode(path) => self.mode_reference(path),
+            ExprKind::Last(name) => self.last(name),
+            ExprKind::Tuple(parts) => self.exprs(parts).and_then(|parts| self.gather(Shape::Tuple, parts, span)),
+            ExprKind::Array(parts) => self.exprs(parts).and_then(|parts| self.array(parts, span)),
+            ExprKind::Record(ty, fields) => self.record(ty, fields, span),
+            ExprKind::Field(owner, field) => self.field(owner, field),
+            ExprKind::Index(array, index) => self.index(array, index, span),
+            ExprKind::Slice { array, first, last, step } => self.slice(array, first, last, step.as_deref(), span),
+            ExprKind::Bits(operand, high, low) => self.extract_bits(operand, high, low, span),
+            ExprKind::Update(owner, key, value) => self.update(owner, key, value, span),
+            ExprKind::Cast(ty, operand) => self.cast(ty, operand, span),
+            ExprKind::Ascribe(operand, ty) if self.compiles_to_c() => self.cast(ty, operand, span),
+            ExprKind::Ascribe(operand, ty) => {
+                let Flow { value, clock } = self.single(operand)?;
+                Ok(self.ascribe(value, operand, ty)?.on(clock))
+            }
+            ExprKind::Any(ty) => self.any(ty, span),
+            ExprKind::Quantified(quantifier, variables, body) => self.quantified(*quantifier, variables, body),
+            _ => unreachable!("it may stand for several flows"),
+        }
+    }
+
+    pub fn exprs(&mut self, exprs: &'a [Child]) -> Outcome<Flows> {
+        let mut flows = Flows::new();
+        for expr in exprs {
+            flows.extend(self.expr(expr)?);
+        }
+        Ok(flows)
+    }
+
+    pub fn single(&mut self, expr: &'a syntax::Expr) -> Outcome<Flow> {
+        let mut flows = self.expr(expr)?;
+        same_count(1, flows.len(), expr.span).map(|()| flows.remove(0))
+    }
+
+    pub fn scalar(&mut self, expr: &'a syntax::Expr) -> Outcome<(Scalar, Option<Clock>)> {
+        match self.single(expr)? {
+            Flow { value: Value::Scalar(scalar), clock } => Ok((scalar, clock)),
+            other => fail(expr.span, format!("expected a scalar, found `{}`", other.value)),
+        }
+    }
+
+    pub fn condition(&mut self, expr: &'a syntax::Expr) -> Outcome<(Expr, Option<Clock>)> {
+        let flow = self.single(expr)?;
+        Ok((as_condition(flow.value, expr.span)?, flow.clock))
+    }
+
+    pub fn integer(&mut self, expr: &'a syntax::Expr) -> Outcome<(Expr, Option<Clock>)> {
+        match self.single(expr)? {
+            Flow { value: Value::Scalar(scalar), clock } if scalar.kind.is_integer() => Ok((scalar.expr, clock)),
+            other => mismatch("int", &other.value, expr.span),
+        }
+    }
+
+    /// `value` with the type of `template`. Only integer constants change type.
+    pub fn conform(&mut self, value: Value, template: &Value, span: Span) -> Outcome<Value> {
+        self.spend(template.scalar_count() - 1, span)?;
+        if value.has_type_of(template) {
+            return Ok(value);
+        }
+        self.adapt(&value, template).ok_or(()).or_else(|()| mismatch(template, &value, span))
+    }
+
+    pub fn adapt(&self, value: &Value, template: &Value) -> Option<Value> {
+        match (value, template) {
+            (Value::Scalar(own), Value::Scalar(wanted)) => self.adapt_constant(own, &wanted.kind).map(Value::Scalar),
+            (Value::Group(own, parts), Value::Group(shape, wanted)) if own == shape && parts.len() == wanted.len() => {
+                let parts = parts.iter().zip(wanted.iter()).map(|(part, wanted)| self.adapt(part, wanted));
+                Some(shape.clone().of(parts.collect::<Option<_>>()?))
+            }
+            _ => None,
+        }
+    }
+
+    /// Both values with one type.
+    pub fn unify(&mut self, first: Value, second: Value, span: Span) -> Outcome<(Value, Value)> {
+        self.spend(first.scalar_count() - 1, span)?;
+        if first.has_type_of(&second) {
+            Ok((first, second))
+        } else if let Some(second) = self.adapt(&second, &first) {
+            Ok((first, second))
+        } else if let Some(first) = self.adapt(&first, &second) {
+            Ok((first, second))
+        } else {
+            let message = format!("the types `{first}` and `{second}` do not match");
+            match [first.to_string(), second.to_string()].each_ref().map(String::as_str) {
+                ["int", "real"] | ["real", "int"] => {
+                    fail_with_help(span, message, "write a real literal as `1.0`, or convert with `real(...)`")
+                }
+                _ => fail(span, message),
+            }
+        }
+    }
+
+    fn unary_expr(&mut self, operator: Unary, operand: &'a syntax::Expr, span: Span) -> Outcome<Flows> {
+        // The least machine integer has no positive literal.
+        if let (Unary::Neg, ExprKind::Int(number)) = (operator, &operand.kind) {
+            return Ok([self.integer_literal(-number, span)?.on(None)].into());
+        }
+        self.expr(operand)?.into_iter().map(|flow| self.unary(operator, flow, span)).collect()
+    }
+
+    pub fn unary(&mut self, operator: Unary, flow: Flow, span: Span) -> Outcome<Flow> {
+        self.spend(flow.value.scalar_count() - 1, span)?;
+        match operator {
+            Unary::Pre => Ok(self.pre(flow, span)),
+            Unary::Current => self.current(flow, span),
+            _ => self.at_clock(flow.clock, |this| this.unary_value(operator, flow.value, span)),
+        }
+    }
+
+    /// Runs `work`, whose result and obligations are on `clock`.
+    pub fn at_clock(&mut self, clock: Option<Clock>, work: impl FnOnce(&mut Self) -> Outcome<Value>) -> Outcome<Flow> {
+        let outer = clock.clone().map(|clock| std::mem::replace(&mut self.context.clock, clock));
+        let value = work(self);
+        if let Some(outer) = outer {
+            self.context.clock = outer;
+        }
+        Ok(value?.on(clock))
+    }
+
+    fn binary_expr(
+        &mut self,
+        operator: Binary,
+        left: &'a syntax::Expr,
+        right: &'a syntax::Expr,
+        span: Span,
+    ) -> Outcome<Flows> {
+        match operator {
+            Binary::AndThen | Binary::OrElse | Binary::LazyImplies => self.short_circuit(operator, left, right, span),
+            Binary::Repeat => self.repeat(left, right, span),
+            _ => {
+                let left = self.expr(left)?;
+                let right = self.expr(right)?;
+                self.binary(operator, left, right, span)
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub fn binary(&mut self, operator: Binary, left: Flows, right: Flows, span: Span) -> Outcome<Flows> {
+        if left.len() != right.len() {
+            return fail(span, format!("one side has {}, the other {}", counted(left.len(), "value"), right.len()));
+        }
+        if left.len() != 1 && matches!(operator, Binary::Eq | Binary::Ne) {
+            let (left, right) = (self.gather(Shape::Tuple, left, span)?, self.gather(Shape::Tuple, right, span)?);
+            return self.binary(operator, [left].into(), [right].into(), span);
+        }
+        let combine = |(left, right): (Flow, Flow)| match operator {
+            Binary::Arrow | Binary::Fby => self.follow(left, right, operator == Binary::Fby, span),
+            _ => {
+                let clock = self.common_clock(left.clock, right.clock, span)?;
+                self.at_clock(clock, |this| this.binary_value(operator, left.value, right.value, span))
+            }
+        };
+        left.into_iter().zip(right).map(combine).collect()
+    }
+
+    /// The right operand runs only where the left leaves the result open.
+    fn short_circuit(
+        &mut self,
+        operator: Binary,
+        left: &'a syntax::Expr,
+        right: &'a syntax::Expr,
+        span: Span,
+    ) -> Outcome<Flows> {
+        let (first, clock) = self.condition(left)?;
+        let first = self.as_clock_condition(first, left.span);
+        let open = if operator == Binary::OrElse { term::not(first.clone()) } else { first.clone() };
+        let second = self.branch(&open, Choice::Lazy, right)?;
+        self.binary(operator, [Kind::Bool.of(first).on(clock)].into(), second, span)
+    }
+
+    fn if_expr(
+        &mut self,
+        choice: Choice,
+        test: &'a syntax::Expr,
+        [then, otherwise]: [&'a syntax::Expr; 2],
+        span: Span,
+    ) -> Outcome<Flows> {
+        let Flow { value, clock } = self.single(test)?;
+        if value.elements().is_some() {
+            let arguments = [value.on(clock), self.single(then)?, self.single(otherwise)?];
+            return self.apply(
+                &super::call::Callee::Operator(syntax::Operator::If),
+                arguments.into_iter().collect(),
+                None,
+                span,
+            );
+        }
+        let mut condition = as_condition(value, test.span)?;
+        if choice == Choice::Static {
+            return match term::number(&condition) {
+                Some(truth) => self.expr(if truth.is_zero() { otherwise } else { then }),
+                None => fail(test.span, "the condition of `with` must be a constant"),
+            };
+        }
+        if choice == Choice::Strict && !self.tracks_branches() && term::number(&condition).is_none() {
+            let then = self.expr(then)?;
+            let otherwise = self.expr(otherwise)?;
+            return self.select((condition, clock), then, otherwise, span);
+        }
+        condition = self.as_clock_condition(condition, test.span);
+        self.cover_choice(&condition, test.span);
+        let then = self.branch(&condition, choice, then)?;
+        let otherwise = self.branch(&term::not(condition.clone()), choice, otherwise)?;
+        self.select((condition, clock), then, otherwise, span)
+    }
+
+    /// Evaluates a branch that is taken under `condition`.
+    pub fn branch(&mut self, condition: &Expr, choice: Choice, expr: &'a syntax::Expr) -> Outcome<Flows> {
+        let evaluate = |this: &mut Self| {
+            this.enter_branch(condition.clone(), choice, expr.span);
+            this.expr(expr)
+        };
+        if *condition != FALSE {
+            return self.scoped(evaluate);
+        }
+        // Of a branch never taken only the type matters, unless it holds a call or a claim.
+        let (flows, before) = self.tentatively(evaluate);
+        let after = self.node.checkpoint();
+        if (before.calls, before.assumptions, before.properties) != (after.calls, after.assumptions, after.properties) {
+            return flows;
+        }
+        self.node.undo_since(before);
+        let blank = |expr, kind: &Kind| {
+            if term::number(&expr).is_some() { expr } else { Expr::Const(kind.core_type().default_value()) }
+        };
+        Ok(flows?.into_iter().map(|flow| flow.value.map(&mut { blank }).on(flow.clock)).collect())
+    }
+
+    pub fn enter_branch(&mut self, condition: Expr, choice: Choice, span: Span) {
+        if choice == Choice::Lazy { self.activate(condition, span) } else { self.take_branch(condition, span) }
+    }
+
+    /// `if condition then ... else ...`, flow by flow.
+    #[inline(never)]
+    pub fn select(
+        &mut self,
+        (mut condition, clock): (Expr, Option<Clock>),
+        then: Flows,
+        otherwise: Flows,
+        span: Span,
+    ) -> Outcome<Flows> {
+        if then.len() != otherwise.len() {
+            return fail(
+                span,
+                format!("one branch has {}, the other {}", counted(then.len(), "value"), otherwise.len()),
+            );
+        }
+        let mut uses: usize = then.iter().map(|flow| flow.value.scalars().len()).sum();
+        if uses > 1 {
+            condition = self.as_clock_condition(condition, span);
+        }
+        let mut next_copy = || {
+            uses -= 1;
+            if uses == 0 { std::mem::replace(&mut condition, TRUE) } else { condition.clone() }
+        };
+        let choose = |(then, otherwise): (Flow, Flow)| {
+            let branches = self.common_clock(then.clock, otherwise.clock, span)?;
+            let clock = self.common_clock(clock.clone(), branches, span)?;
+            let (then, otherwise) = self.unify(then.value, otherwise.value, span)?;
+            Ok(then.zip(otherwise, &mut |then, otherwise, _| term::ite(next_copy(), then, otherwise)).on(clock))
+        };
+        then.into_iter().zip(otherwise).map(choose).collect()
+    }
+}
+
+pub fn as_condition(value: Value, span: Span) -> Outcome<Expr> {
+    match value {
+        Value::Scalar(Scalar { expr, kind: Kind::Bool }) => Ok(expr),
+        other => mismatch("bool", &other, span),
+    }
+}

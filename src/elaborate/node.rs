@@ -1,0 +1,295 @@
+//! Makes Core nodes of declared ones: one for each role, and for each choice of sizes, types and static arguments.
+
+use std::rc::Rc;
+
+use super::builder::{Builder, Role, Status};
+use super::call::Callee;
+use super::scope::{GLOBAL, Progress};
+use super::state::{Context, Elaborator, Failure, Outcome, counted, fail, fail_with_help};
+use super::types::Type;
+use super::value::{Flow, Flows, Value};
+use crate::core::{self, Expr, NodeId};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{self, Name, StaticKind, TypeKind, Variable};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Static<'a> {
+    Constant(Value),
+    Type(Type<'a>),
+    Node(Callee<'a>),
+}
+
+/// What a caller needs of a Core node. The flows are made of that node's variables.
+pub struct Interface {
+    pub node: NodeId,
+    pub inputs: Vec<Flow>,
+    pub outputs: Vec<Flow>,
+    /// How many of its properties come from the source, and not from an option.
+    pub own_properties: usize,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Key<'a> {
+    pub role: Role,
+    pub statics: Vec<Static<'a>>,
+    /// The values of the `const` inputs, by position, if sizes depend on them.
+    pub constants: Vec<(usize, Value)>,
+}
+
+pub struct Instance<'a> {
+    key: Key<'a>,
+    pub progress: Progress<Rc<Interface>>,
+    /// It cannot be made until its `const` inputs have values, and these are the errors that say so.
+    needs_sizes: Option<Vec<Diagnostic>>,
+}
+
+/// A variable as declared, and its flow.
+pub struct Declared<'a> {
+    pub variable: &'a Variable,
+    pub ty: Type<'a>,
+    pub flow: Flow,
+}
+
+/// The type that the parameter `wanted` must be for `written` to describe `value`.
+fn infer<'a>(wanted: &Name, written: &syntax::Type, value: &Value) -> Option<Type<'a>> {
+    match (&written.kind, value) {
+        (TypeKind::Named(name, _), _) if name.text == wanted.text => Some(Type::of(value)),
+        (TypeKind::Refined(_, base, _), _) => infer(wanted, base, value),
+        (TypeKind::Array(element, _), Value::Group(_, parts)) => infer(wanted, element, parts.first()?),
+        (TypeKind::Tuple(types), Value::Group(_, parts)) => {
+            types.iter().zip(parts.iter()).find_map(|(ty, part)| infer(wanted, ty, part))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    /// The instance of declared node number `index` that suits these arguments.
+    pub fn instance_for(
+        &mut self,
+        index: usize,
+        statics: &[Static<'a>],
+        arguments: &Flows,
+        span: Span,
+    ) -> Outcome<Rc<Interface>> {
+        let node = self.globals.nodes[index];
+        if arguments.len() != node.inputs.len() {
+            let takes = counted(node.inputs.len(), "argument");
+            return fail(span, format!("`{}` takes {takes}, and is given {}", node.name.text, arguments.len()));
+        }
+        let statics = self.complete_statics(node, statics, arguments, span)?;
+        let mut key = Key { role: Role::Callee, statics, constants: Vec::new() };
+        let generic = self.instance(index, key.clone(), span)?;
+        if self.instances[index][generic].needs_sizes.is_none() {
+            return self.interface(index, generic);
+        }
+        let given = arguments.iter().enumerate().filter(|&(at, it)| node.inputs[at].constant && it.value.is_literal());
+        key.constants = given.map(|(at, argument)| (at, argument.value.clone())).collect();
+        let specific = self.instance(index, key, span)?;
+        if let Some(errors) = &self.instances[index][specific].needs_sizes {
+            // Our own `const` inputs may be what is missing.
+            self.node.needs_sizes = true;
+            return Err(Failure(errors.first().cloned().map(Box::new)));
+        }
+        self.interface(index, specific)
+    }
+
+    pub fn complete_statics(
+        &self,
+        node: &syntax::Node,
+        given: &[Static<'a>],
+        arguments: &[Flow],
+        span: Span,
+    ) -> Outcome<Vec<Static<'a>>> {
+        let infer = |(_, name): &(StaticKind, Name)| match node
+            .inputs
+            .iter()
+            .zip(arguments)
+            .find_map(|(input, it)| infer(name, &input.ty, &it.value))
+        {
+            Some(ty) => Ok(Static::Type(ty)),
+            None => fail_with_help(
+                span,
+                format!("the arguments do not tell what `{}` is", name.text),
+                format!("give the types: `{}@<int>(...)`", node.name.text),
+            ),
+        };
+        if given.is_empty() { node.statics.iter().map(infer).collect() } else { Ok(given.to_vec()) }
+    }
+
+    pub fn interface(&mut self, index: usize, position: usize) -> Outcome<Rc<Interface>> {
+        let instance = &self.instances[index][position];
+        self.errors.extend(instance.needs_sizes.iter().flatten().cloned());
+        if let Progress::Done(interface) = &instance.progress { Ok(interface.clone()) } else { Err(Failure(None)) }
+    }
+
+    /// The position of that instance among its node's, made now if it is new.
+    pub fn instance(&mut self, index: usize, key: Key<'a>, span: Span) -> Outcome<usize> {
+        let node = self.globals.nodes[index];
+        self.spend(self.instances[index].len() / 4, span)?;
+        if let Some(position) = self.instances[index].iter().position(|instance| instance.key == key) {
+            if matches!(self.instances[index][position].progress, Progress::Started) {
+                let help = "Lustre has no recursion: keep state with `pre`";
+                return fail_with_help(span, format!("`{}` calls itself", node.name.text), help);
+            }
+            return Ok(position);
+        }
+        let position = self.instances[index].len();
+        self.instances[index].push(Instance { key: key.clone(), progress: Progress::Started, needs_sizes: None });
+        let core = core::Node {
+            name: node.name.text.clone(),
+            span: node.name.span,
+            imported: node.imported,
+            ..Default::default()
+        };
+        let builder = Builder {
+            role: key.role,
+            specialized: !(key.statics.is_empty() && key.constants.is_empty()),
+            core,
+            ..Default::default()
+        };
+        let caller = (std::mem::replace(&mut self.node, builder), std::mem::take(&mut self.context));
+        let interface = self.depending(span, |this| this.define_node(node, &key));
+        let interface = self.recover(interface);
+        let builder = std::mem::replace(&mut self.node, caller.0);
+        self.context = caller.1;
+        let instance = &mut self.instances[index][position];
+        instance.progress = interface.map_or(Progress::Failed, |interface| Progress::Done(Rc::new(interface)));
+        if builder.failed && builder.needs_sizes && node.inputs.iter().any(|input| input.constant) {
+            instance.needs_sizes = Some(builder.errors);
+        } else {
+            self.errors.extend(builder.errors);
+        }
+        Ok(position)
+    }
+
+    pub fn bind_statics(&mut self, node: &'a syntax::Node, statics: &[Static<'a>]) {
+        for ((_, name), argument) in node.statics.iter().zip(statics.iter().cloned()) {
+            match argument {
+                Static::Constant(value) => self.bind(name, Ok(value.on(None))),
+                Static::Type(ty) => _ = self.current_scope().types.insert(&name.text, ty),
+                Static::Node(callee) => _ = self.current_scope().callees.insert(&name.text, callee),
+            }
+        }
+    }
+
+    fn define_node(&mut self, node: &'a syntax::Node, key: &Key<'a>) -> Outcome<Interface> {
+        self.context = Context::default();
+        self.open_scope(GLOBAL);
+        self.bind_statics(node, &key.statics);
+        let mut inputs = Vec::new();
+        for (position, input) in node.inputs.iter().enumerate() {
+            inputs.extend(self.declare(input));
+            // The input stays, so that calls keep their shape, and its name now means the value.
+            if let Some((_, value)) = key.constants.iter().find(|(at, _)| *at == position) {
+                let template = inputs.last().map(|input: &Declared| input.flow.value.clone()).ok_or(Failure(None))?;
+                let value = self.conform(value.clone(), &template, input.name.span)?;
+                self.rebind(&input.name.text, value);
+            }
+        }
+        let input_count = inputs.len();
+        let mut interface = inputs;
+        interface.extend(node.outputs.iter().filter_map(|output| self.declare(output)));
+        self.settle_clocks(&mut interface);
+        if self.node.failed {
+            return Err(Failure(None));
+        }
+        let (inputs, outputs) = interface.split_at(input_count);
+        let variables = |group: &[Declared]| group.iter().flat_map(|it| it.flow.value.variables()).flatten().collect();
+        (self.node.core.inputs, self.node.core.outputs) = (variables(inputs), variables(outputs));
+        self.node.core.inputs.iter().for_each(|input| self.node.slots[input.0 as usize].status = Status::Input);
+        match &node.body {
+            Some(body) => self.node_body(body, outputs),
+            None => self.imported_body(node, key, inputs, outputs)?,
+        }
+        self.contract(node, inputs, outputs);
+        self.check_lasts();
+        if self.node.failed {
+            return Err(Failure(None));
+        }
+        self.call_delay_nodes();
+        let mut core = std::mem::take(&mut self.node.core);
+        let own_properties = core.properties.len();
+        core.properties.append(&mut self.node.added_properties);
+        let flows = |group: &[Declared]| group.iter().map(|it| it.flow.clone()).collect();
+        Ok(Interface { node: self.add_node(core), inputs: flows(inputs), outputs: flows(outputs), own_properties })
+    }
+
+    /// An imported node's outputs are free. An imported function's are unknown functions of its inputs.
+    fn imported_body(
+        &mut self,
+        node: &'a syntax::Node,
+        key: &Key<'a>,
+        inputs: &[Declared],
+        outputs: &[Declared],
+    ) -> Outcome<()> {
+        let arguments: Vec<_> = inputs.iter().flat_map(|input| input.flow.value.scalars()).collect();
+        let identity = format!("{} {:?} {:?}", node.name.text, key.statics, key.constants);
+        for output in outputs.iter().flat_map(|output| output.flow.value.scalars()) {
+            let Expr::Var(var) = output.expr else { unreachable!("outputs are variables") };
+            if !node.is_function {
+                self.leave_free(var);
+                continue;
+            }
+            let core::Var { name, ty, span, .. } = self.node.var(var).clone();
+            self.spend(arguments.len(), span)?;
+            let (key, name) = (format!("{identity} {name}"), format!("{}_{name}", node.name.text));
+            let unknown = self.unknown_function(&key, &name, &arguments, &output.kind);
+            let result = self.clamp(unknown, &ty, span);
+            self.define(var, result, span)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the variables of a declaration, on the context's clock until [`Self::settle_clocks`].
+    pub fn declare(&mut self, variable: &'a Variable) -> Option<Declared<'a>> {
+        let ty =
+            self.ty(&variable.ty).and_then(|ty| self.spend(2 * ty.scalar_count(), variable.name.span).map(|()| ty));
+        let Some(ty) = self.recover(ty) else {
+            self.bind(&variable.name, Err(Failure(None)));
+            return None;
+        };
+        let flow = self.declare_as(&variable.name, &ty, variable.generated);
+        let flow = if variable.constant { flow.value.on(None) } else { flow };
+        self.bind(&variable.name, Ok(flow.clone()));
+        Some(Declared { variable, ty, flow })
+    }
+
+    pub fn declare_as(&mut self, name: &Name, ty: &Type, generated: bool) -> Flow {
+        let mut leaf = |path, ty, _: &_| Expr::Var(self.node.variable(path, ty, name.span, generated));
+        ty.build(name.text.clone(), &mut leaf).on(Some(self.context.clock.clone()))
+    }
+
+    /// Gives variables their declared clocks, each after that of the variable that samples it.
+    pub fn settle_clocks(&mut self, declared: &mut [Declared<'a>]) {
+        let clocked = declared.iter().enumerate().filter(|(_, it)| it.variable.clock.is_some());
+        let mut waiting: rustc_hash::FxHashMap<&str, usize> =
+            clocked.map(|(at, it)| (it.variable.name.text.as_str(), at)).collect();
+        for start in 0..declared.len() {
+            let (mut chain, mut next) = (Vec::new(), &declared[start].variable.name);
+            while let Some(position) = waiting.remove(next.text.as_str()) {
+                let sample = declared[position].variable.clock.as_ref().expect("only those with a clock wait");
+                chain.push((position, sample));
+                next = &sample.variable;
+            }
+            if chain.iter().any(|&(position, _)| declared[position].variable.name.text == next.text) {
+                self.recover::<()>(fail(next.span, format!("the clock of `{}` depends on itself", next.text)));
+                continue;
+            }
+            for (position, sample) in chain.into_iter().rev() {
+                let sampled =
+                    self.sample(sample).and_then(|it| self.spend(4 * it.0.len(), sample.variable.span).map(|()| it));
+                let Some((faster, condition)) = self.recover(sampled) else { continue };
+                let Declared { variable, flow, .. } = &mut declared[position];
+                let clock = super::clock::slower(faster, condition);
+                let present = super::term::all(clock.iter().cloned());
+                self.node
+                    .core
+                    .presence
+                    .extend(flow.value.variables().into_iter().flatten().map(|var| (var, present.clone())));
+                flow.clock = Some(clock);
+                self.current_scope().streams.insert(&variable.name.text, Some(flow.clone()));
+            }
+        }
+    }
+}

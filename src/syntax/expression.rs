@@ -1,0 +1,188 @@
+//! Expressions as runs of operators and operands.
+
+use super::lexer::Kind;
+use super::parser::{Parsed, Parser};
+use super::precedence::{Item, ItemKind, group};
+use super::{Binary, Child, Choice, Dialect, Name, Quantifier, Sample, Type, Unary};
+
+/// The operator that `text` spells between two operands.
+pub fn infix(text: &str) -> Option<ItemKind> {
+    Some(ItemKind::Infix(match text {
+        "and" => Binary::And,
+        "or" => Binary::Or,
+        "xor" => Binary::Xor,
+        "=>" => Binary::Implies,
+        "==>" => Binary::LazyImplies,
+        "=" => Binary::Eq,
+        "<>" => Binary::Ne,
+        "<" => Binary::Lt,
+        "<=" => Binary::Le,
+        ">" => Binary::Gt,
+        ">=" => Binary::Ge,
+        "+" => Binary::Add,
+        "-" => Binary::Sub,
+        "*" => Binary::Mul,
+        "/" => Binary::Slash,
+        "div" => Binary::Div,
+        "mod" | "%" => Binary::Mod,
+        "&&" => Binary::BitAnd,
+        "||" => Binary::BitOr,
+        "lsh" => Binary::ShiftLeft,
+        "rsh" => Binary::ShiftRight,
+        "++" => Binary::BitConcat,
+        "->" => Binary::Arrow,
+        "fby" => Binary::Fby,
+        "^" => Binary::Repeat,
+        "|" => Binary::Concat,
+        "land" => return Some(ItemKind::InfixWord(Binary::BitAnd)),
+        "lor" => return Some(ItemKind::InfixWord(Binary::BitOr)),
+        "lxor" => return Some(ItemKind::InfixWord(Binary::BitXor)),
+        "lsl" => return Some(ItemKind::InfixWord(Binary::ShiftLeft)),
+        "lsr" => return Some(ItemKind::InfixWord(Binary::ShiftRight)),
+        _ => return None,
+    }))
+}
+
+pub fn is_machine_type(word: &str) -> bool {
+    matches!(word.strip_prefix('u').unwrap_or(word).strip_prefix("int"), Some("8" | "16" | "32" | "64"))
+}
+
+impl Parser<'_> {
+    pub fn expr(&mut self) -> Parsed<Child> {
+        self.nested(|parser| parser.run(false))
+    }
+
+    /// An expression that stops at any operator but those of arithmetic, as a size does.
+    pub fn arithmetic(&mut self) -> Parsed<Child> {
+        self.nested(|parser| parser.run(true))
+    }
+
+    pub fn exprs(&mut self, brackets: [&str; 2]) -> Parsed<Vec<Child>> {
+        self.bracketed(brackets, &[","], Self::expr)
+    }
+
+    fn run(&mut self, only_arithmetic: bool) -> Parsed<Child> {
+        let start = self.here();
+        let (mut items, mut operators, mut needs_operand) = (Vec::new(), 0, true);
+        loop {
+            let at = self.here();
+            let kind = if needs_operand {
+                match self.prefix()? {
+                    Some(prefix) => prefix,
+                    None => ItemKind::Operand(self.operand()?),
+                }
+            } else if only_arithmetic && !matches!(self.peek(), "+" | "-" | "*" | "/" | "div" | "mod") {
+                break;
+            } else if let Some(operator) = self.operator()? {
+                operator
+            } else {
+                break;
+            };
+            needs_operand = !matches!(kind, ItemKind::Operand(_) | ItemKind::When(_));
+            operators += usize::from(!matches!(kind, ItemKind::Operand(_)));
+            items.push(Item { kind, span: self.since(at) });
+            if operators > super::MAX_NESTING {
+                break;
+            }
+        }
+        self.grow(operators)?;
+        if let [Item { kind: ItemKind::Operand(only), .. }] = &items[..] {
+            return Ok(only.clone());
+        }
+        let span = self.since(start);
+        Ok(group(&items, self.dialect, span, self.source(span)))
+    }
+
+    /// The operator after an operand, if the expression goes on.
+    fn operator(&mut self) -> Parsed<Option<ItemKind>> {
+        let kind = match (self.peek(), self.ahead(1).text) {
+            ("when" | "whenot", _) => return self.sample().map(|sample| Some(ItemKind::When(sample))),
+            ("in", _) => return self.unsupported("sets and maps"),
+            // The next branch of a `switch`.
+            ("|", _) if self.follows(2, "do") => return Ok(None),
+            ("and", "then") | ("or", "else") => {
+                let lazy = if self.at("and") { Binary::AndThen } else { Binary::OrElse };
+                self.advance();
+                Some(ItemKind::Infix(lazy))
+            }
+            (text, _) => infix(text),
+        };
+        if let Some(ItemKind::Infix(Binary::Fby)) = kind {
+            self.program.infix_fby = self.program.infix_fby.or(Some(self.here()));
+        }
+        Ok(kind.inspect(|_| _ = self.advance()))
+    }
+
+    /// `when c`, `when not c`, `whenot c` or `when A(c)`; also with `on` and `onot`.
+    pub fn sample(&mut self) -> Parsed<Sample> {
+        let negated = matches!(self.word().text.as_str(), "whenot" | "onot") || self.eat("not");
+        if self.follows(1, "(") && self.kind() == Kind::Word {
+            let value = self.word();
+            self.advance();
+            return Ok(Sample { value, variable: self.before(Self::name, ")")? });
+        }
+        let parenthesized = self.eat("(");
+        let variable = self.name().map_err(|error| error.help("a clock is a variable: give this one a name"))?;
+        if parenthesized {
+            self.expect(")").map_err(|error| error.help("a clock is a variable: give this one a name"))?;
+        }
+        Ok(Sample { value: Name::new(if negated { "false" } else { "true" }, variable.span), variable })
+    }
+
+    /// Whether the token at `offset` begins an operand, and cannot be what follows one.
+    pub fn begins_operand(&self, offset: usize) -> bool {
+        let token = self.ahead(offset);
+        match token.kind {
+            Kind::Integer | Kind::Real | Kind::Quoted => true,
+            Kind::Word if matches!(token.text, "not" | "if" | "true" | "false") => true,
+            Kind::Word => {
+                let ends = ["when", "whenot", "every", "continue", "of", "provided", "from", "within", "at", "step"];
+                let closes = ["end", "until", "unless", "done"].contains(&token.text)
+                    || token.text == "state"
+                        && self.is_name(offset + 1)
+                        && infix(self.ahead(offset + 1).text).is_none();
+                let precedes_more = self.ahead(offset + 1).kind != Kind::Symbol || self.follows(offset + 1, "(");
+                self.is_name(offset)
+                    && infix(token.text).is_none()
+                    && !closes
+                    && !(ends.contains(&token.text) && precedes_more)
+            }
+            _ => false,
+        }
+    }
+
+    fn prefix(&mut self) -> Parsed<Option<ItemKind>> {
+        let word = self.peek();
+        let unary = match word {
+            "not" => Unary::Not,
+            "-" => Unary::Neg,
+            "!" => Unary::BitNot,
+            "pre" if self.dialect != Some(Dialect::Velus) => Unary::Pre,
+            "lnot" if self.begins_operand(1) || self.follows(1, "(") => Unary::BitNot,
+            // Before a parenthesis these two are calls, which a node of that name takes over.
+            "current" if self.begins_operand(1) => Unary::Current,
+            "floor" if self.begins_operand(1) => Unary::Floor,
+            "if" => return self.conditional(Choice::Strict),
+            "when" if self.begins_operand(1) || self.follows(1, "(") => return self.conditional(Choice::Lazy),
+            "with" if self.node.has_statics => return self.conditional(Choice::Static),
+            "forall" | "exists" if self.follows(1, "(") && matches!(self.ahead(3).text, "," | ":") => {
+                let which = if self.word().text == "forall" { Quantifier::Forall } else { Quantifier::Exists };
+                return Ok(Some(ItemKind::Quantifier(which, self.parameters()?.into())));
+            }
+            "int" | "real" => return Ok(Some(ItemKind::Conversion(Type::named(self.word())))),
+            "uint" | "sint" if self.follows(1, "@") => return Ok(Some(ItemKind::MachineCast(self.sized_type()?))),
+            _ if is_machine_type(word) && (self.begins_operand(1) || matches!(self.ahead(1).text, "(" | "-")) => {
+                return Ok(Some(ItemKind::MachineCast(Type::named(self.word()))));
+            }
+            _ => return Ok(None),
+        };
+        self.advance();
+        Ok(Some(ItemKind::Prefix(unary)))
+    }
+
+    fn conditional(&mut self, choice: Choice) -> Parsed<Option<ItemKind>> {
+        self.advance();
+        let condition = self.before(Self::expr, "then")?;
+        Ok(Some(ItemKind::Else(choice, condition, self.before(Self::expr, "else")?)))
+    }
+}

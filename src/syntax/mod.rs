@@ -1,0 +1,22 @@
+//! From text to a syntax tree. One grammar reads Kind 2, JKind, Vélus and Lustre V4 and V6.
+
+mod contract;
+mod declaration;
+mod dialect;
+mod expression;
+mod files;
+mod lexer;
+mod literal;
+mod operand;
+mod parser;
+mod precedence;
+mod statement;
+mod tree;
+mod types;
+mod verbatim;
+
+pub use dialect::Dialect;
+pub use files::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH, Origin, parse_expression, parse_program};
+pub use lexer::is_plain_name;
+pub use parser::MAX_NESTING;
+pub use tree::*;
