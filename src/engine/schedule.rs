@@ -19,8 +19,6 @@ use super::{Decision, Induction, Options, Reason, Strengthen, Verdict, minimize,
 use crate::core::Value;
 use crate::nlustre::{Expr, Node};
 
-const STACK_BYTES: usize = 512 << 20;
-
 /// The shortest and longest slice. A tick is about 10 ns.
 const SLICE: [u64; 2] = [20_000, 3_000_000];
 
@@ -175,7 +173,7 @@ fn search<'s>(board: &'s Board<'s>, options: &'s Options, time_is_up: &dyn Fn() 
         let helpers = if board.is_stopped() { 0 } else { options.jobs.min(pool.idle().len()).saturating_sub(1) };
         for _ in 0..helpers {
             // Without the thread, the others do its work.
-            drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || pool.work(go_on)));
+            drop(thread::Builder::new().stack_size(crate::STACK_SIZE).spawn_scoped(scope, || pool.work(go_on)));
         }
         pool.work(go_on);
     });
