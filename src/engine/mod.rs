@@ -6,6 +6,7 @@ mod compose;
 mod decision;
 mod encode;
 mod express;
+pub mod hints;
 mod houdini;
 mod induction;
 mod minimize;

@@ -87,7 +87,9 @@ pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize,
     let (leaves, simplest) = graph.simplify(terms, &demands);
     *ticks += 300 * MOST_NODES.min(20 * leaves.len()) as u64;
     let reads_inputs = |&leaf: &Bit| terms.cone([leaf.id()]).into_iter().any(|id| system.is_input(id));
-    let is_usable = |leaf: &Bit| !reads_inputs(leaf) && terms.cone([leaf.id()]).len() <= 12;
+    // One sample of the first step settles the base case only if the oracle has no say in it.
+    let is_settled = |&leaf: &Bit| system.started != Bit::TRUE || !terms.asks_oracle(leaf);
+    let is_usable = |leaf: &Bit| !reads_inputs(leaf) && is_settled(leaf) && terms.cone([leaf.id()]).len() <= 12;
     let usable: Vec<Option<Bit>> = leaves.iter().map(|leaf| Some(*leaf).filter(is_usable)).collect();
     let mut candidates = BTreeSet::new();
     for formula in &simplest {

@@ -1,7 +1,7 @@
 //! NLustre: one flat node, with calls inlined and everything outside the cone of influence left out.
 
 mod arrange;
-mod fold;
+pub(crate) mod fold;
 mod names;
 mod node;
 mod normalize;

@@ -22,7 +22,9 @@ fn a_false_hint_is_dropped_and_proves_nothing() {
 
 #[test]
 fn a_hint_that_is_not_lustre_is_refused_with_the_cause() {
-    for (hint, cause) in [("spar >= 0", "`spar`"), ("spare + 1", "type bool"), ("spare >= 0.5", "`0.5` should be of type int")] {
+    for (hint, cause) in
+        [("spar >= 0", "`spar`"), ("spare + 1", "type bool"), ("spare >= 0.5", "`0.5` should be of type int")]
+    {
         let (status, answer) = prove(RESERVE, &["--lemma", hint]);
         assert_eq!(status, 3);
         assert!(answer["errors"][0]["message"].as_str().unwrap().contains(cause), "{answer}");

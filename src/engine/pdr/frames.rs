@@ -142,7 +142,12 @@ impl<'s> Frames<'s> {
     }
 
     pub fn contains_initial(&mut self, cube: &Cube) -> bool {
-        cube.holds(&self.unrolling.terms, &mut self.initial)
+        !cube.bits().any(|bit| self.excludes_initial(bit))
+    }
+
+    /// Whether `bit` is false in the initial state, whatever the oracle answers.
+    fn excludes_initial(&mut self, bit: Bit) -> bool {
+        !self.initial.bit(&self.unrolling.terms, bit) && !self.unrolling.terms.asks_oracle(bit)
     }
 
     /// The highest level, from `level` up, with a lemma that already excludes `cube`.
@@ -178,8 +183,8 @@ impl<'s> Frames<'s> {
                 let started = self.board.system.started;
                 let mut kept: Vec<bool> =
                     cube.bits().zip(&inside).map(|(bit, lit)| bit == started || core.contains(lit)).collect();
-                let excludes_initial = |&at: &usize| !self.initial.bit(&self.unrolling.terms, cube.0[at].bit);
-                let guard = (0..kept.len()).filter(excludes_initial).min_by_key(|&at| !kept[at]);
+                let guards = (0..kept.len()).filter(|&at| self.excludes_initial(cube.0[at].bit));
+                let guard = guards.min_by_key(|&at| !kept[at]);
                 kept[guard.expect("the cube excludes the initial state")] = true;
                 Entry::Blocked(Cube(cube.0.iter().zip(kept).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect()))
             }

@@ -102,6 +102,12 @@ pub enum Operation {
     },
 }
 
+impl Operation {
+    fn asks_oracle(self) -> bool {
+        !matches!(self, Self::Floor | Self::Nonlinear(Binary::Mul))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Interval {
     pub low: Option<Rational>,
@@ -120,12 +126,13 @@ struct Entry {
 pub struct Terms {
     entries: Vec<Entry>,
     known: FxHashMap<Term, Id>,
+    has_oracle: bool,
 }
 
 impl Default for Terms {
     fn default() -> Self {
         let entries = vec![Entry { term: Term::True, is_int: false, uses: 0, range: None }];
-        Self { entries, known: FxHashMap::default() }
+        Self { entries, known: FxHashMap::default(), has_oracle: false }
     }
 }
 
@@ -393,6 +400,7 @@ impl Terms {
             }
             _ => {}
         }
+        self.has_oracle |= operation.asks_oracle();
         Form::variable(self.intern(Term::Apply(operation, arguments)))
     }
 
@@ -420,6 +428,12 @@ impl Terms {
         let mut cone: Vec<Id> = seen.into_iter().collect();
         cone.sort_unstable();
         cone
+    }
+
+    /// Whether the values of its variables may leave `bit` open.
+    pub fn asks_oracle(&self, bit: Bit) -> bool {
+        let is_open = |id| matches!(self[id], Term::Apply(operation, _) if operation.asks_oracle());
+        self.has_oracle && self.cone([bit.id()]).into_iter().any(is_open)
     }
 
     /// The conjuncts of `bit`, none of them a conjunction.
