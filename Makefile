@@ -29,8 +29,8 @@ lint: $(TOOLS)/mypy
 	@sh scripts/install.sh cc
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	$(TOOLS)/ruff check --no-cache --line-length 120 .
-	$(TOOLS)/ruff format --no-cache --line-length 120 --check $(wildcard scripts/*.py)
+	$(TOOLS)/ruff check .
+	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --strict --cache-dir $(TARGET)/mypy scripts
 
 $(TOOLS)/mypy:

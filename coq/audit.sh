@@ -87,7 +87,7 @@ audit() {
         fail "$table does not list the claims of Statement.v" "$log"
 
     # Proof.v goes first, so that whatever it does, the files of the audit are written after it.
-    mkdir -p "$build" && cp "$1/Statement.v" "$1/NLustre.v" "$1/Denotation.v" "$1/Proof.v" "$build" || exit 1
+    mkdir -p "$build" && cp "$1"/*.v "$build" || exit 1
     rocq "$build" compile Proof.v || fail "Rocq rejects $1/Proof.v" "$log"
     cp "$1/Statement.v" "$build" || exit 1
     rocq "$build" compile Statement.v || fail "Rocq rejects $1/Statement.v on its own" "$log"

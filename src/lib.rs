@@ -26,6 +26,8 @@ pub mod report;
 
 pub mod evidence;
 
+pub mod pipeline;
+
 pub mod cli;
 
 /// The stack that a thread needs to work on the deepest expression that lusproof accepts.

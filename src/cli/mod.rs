@@ -1,5 +1,15 @@
 //! The command line.
 
+mod check;
+mod console;
+mod options;
+mod prove;
+mod report;
+mod show;
+mod suite;
+
+use std::io::{ErrorKind, Write};
+
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::report::{Failure, Status};
@@ -20,6 +30,16 @@ const STATUSES: &str = "Exit status: 0 all valid, 30 some unknown or vacuous, 40
 
 #[derive(Subcommand)]
 enum Command {
+    /// Decide each property and write its certificate; needs no Rocq
+    Gen(prove::GenArgs),
+    /// Decide each property and have Rocq check the answer
+    Prove(prove::ProveArgs),
+    /// Audit a folder of certificates, and compare it with the sources and with its release
+    Check(check::Args),
+    /// Write the evidence in a folder as DIR/report.html
+    Report(report::Args),
+    /// Print a stage of the translation
+    Show(show::Args),
     /// Print the script that completes lusproof's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -27,6 +47,11 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn run() -> Status {
     let outcome: Outcome = match Arguments::parse().command {
+        Command::Gen(args) => prove::generate(args),
+        Command::Prove(args) => prove::prove(args),
+        Command::Check(args) => check::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Show(args) => show::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "lusproof", &mut script);
@@ -34,14 +59,17 @@ pub fn run() -> Status {
         }
     };
     outcome.unwrap_or_else(|failure| {
-        failure.messages.iter().for_each(|message| anstream::eprintln!("{}\n", message.rendered));
+        failure.messages.iter().for_each(|message| print_error(&format!("{}\n", message.rendered)));
         failure.status
     })
 }
 
+fn print_error(text: &str) {
+    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
 /// Writes to standard output. A reader that has gone, as `head` does, is no failure.
 fn print(text: &str) -> Result<(), Failure> {
-    use std::io::{ErrorKind, Write};
     match anstream::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::io("write to", "the output".as_ref())(error))

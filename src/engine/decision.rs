@@ -8,7 +8,8 @@ use crate::core::{NodeId, Value};
 use crate::nlustre::{Expr, Node, Trace};
 
 /// Where lemmas may come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Strengthen {
     None,
     Egg,

@@ -1,8 +1,26 @@
 //! The folder that `gen` writes, and the runs of Rocq that check it.
+//!
+//! ```text
+//! Makefile, *.sh, _CoqProject, Spec/, ...   the library
+//! certs/.index/NAME                         the source that certs/NAME is for
+//! certs/NAME/                               manifest.json, SHA256SUMS, source/
+//! certs/NAME/[node_MAIN/]                   the four Rocq files, verdicts.tsv, traces/
+//! ```
 
+mod audit;
 pub mod files;
+mod folder;
 mod library;
+mod manifest;
 mod rocq;
+mod settings;
 
+pub use audit::Archive;
+pub use folder::{CHECKED, Certificate, Folder};
 pub use library::Library;
+pub use manifest::{Manifest, SourceCopy, local_path};
 pub use rocq::{Rocq, RocqSetup, Stopped, locate};
+pub use settings::{Goal, Method, Reading};
+
+/// The release of lusproof.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

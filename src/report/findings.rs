@@ -91,6 +91,9 @@ pub struct Property {
     pub proof: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
+    /// The callees whose contracts did not suffice, so that their bodies were used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weak_contracts: Vec<String>,
     /// Why it is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -148,6 +151,9 @@ pub struct Node {
     pub properties: Vec<Property>,
     pub assumptions: Vec<Assumption>,
     pub proofs: Vec<Proof>,
+    /// The callees that were proved on their own, and stand in other proofs as their contracts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proved_contracts: Vec<String>,
     pub witness: Option<Witness>,
     pub dropped_hints: Vec<String>,
 }
@@ -226,6 +232,11 @@ impl FileReport {
             None if self.check_interrupted => self.findings.verdict().status().min(Status::Undecided),
             None => self.findings.verdict().status(),
         }
+    }
+
+    /// Whether it left a certificate that Rocq has not seen.
+    pub fn awaits_check(&self) -> bool {
+        self.certificate.is_some() && self.checked_by.is_none() && self.findings.nodes.iter().any(Node::has_theorem)
     }
 
     pub fn is_certified(&self, property: &Property) -> bool {

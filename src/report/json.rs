@@ -39,6 +39,8 @@ struct NodeEntry<'a> {
     runs_end_after: Option<usize>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     dropped_hints: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    proved_contracts: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -56,6 +58,8 @@ struct PropertyEntry<'a> {
     engine: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     lemmas: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    weak_contracts: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,6 +82,7 @@ impl<'a> PropertyEntry<'a> {
             k: property.k,
             engine: property.engine.as_deref(),
             lemmas: property.proof.and_then(|index| node.proofs.get(index)).map_or(&[], |proof| &proof.lemmas),
+            weak_contracts: &property.weak_contracts,
             reason: property.reason.as_deref(),
             depth: property.depth,
             trace: property.trace.as_ref(),
@@ -93,6 +98,7 @@ pub fn line(report: &FileReport) -> String {
         name: &node.name,
         assumptions: &node.assumptions,
         runs_end_after: node.witness.as_ref().filter(|witness| witness.is_longest).map(|witness| witness.steps),
+        proved_contracts: &node.proved_contracts,
         dropped_hints: &node.dropped_hints,
     });
     let line = FileLine {

@@ -2,6 +2,7 @@
 
 mod failure;
 pub mod findings;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod text;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use super::findings::{FileReport, Node, Property, Verdict};
+use super::findings::{FileReport, Findings, Node, Property, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -100,6 +100,15 @@ fn reasons(node: &Node) -> String {
     section("Proved", lines.filter(|_| !is_vacuous).collect())
 }
 
+fn contracts(node: &Node) -> String {
+    let proved = node.proved_contracts.iter().map(|callee| format!("{callee}: proved once, for all its calls"));
+    let weak = node.properties.iter().filter(|property| !property.weak_contracts.is_empty()).map(|property| {
+        let (callees, name) = (property.weak_contracts.join(", "), property.clause.title());
+        format!("{callees}: {NOTICE}too weak for {name}, so the body was used{NOTICE:#}")
+    });
+    section("Contracts", proved.chain(weak).collect())
+}
+
 fn section(title: &str, lines: Vec<String>) -> String {
     if lines.is_empty() { String::new() } else { format!("  {BOLD}{title}{BOLD:#}\n{}", listed(lines.into_iter(), 4)) }
 }
@@ -130,6 +139,7 @@ pub fn details(report: &FileReport, replay: &dyn Fn(&Node, &Path) -> String) -> 
         let traces = node.properties.iter().filter_map(|property| property.trace_file.as_deref());
         let about = [
             reasons(node),
+            contracts(node),
             section("Dropped hints", dropped.collect()),
             assumptions(node),
             section("Replay", traces.map(|trace| replay(node, trace)).collect()),
@@ -140,21 +150,49 @@ pub fn details(report: &FileReport, replay: &dyn Fn(&Node, &Path) -> String) -> 
         }
         text += &about;
     }
+    text + &scope(findings)
+}
+
+/// What limits the meaning of a file's verdicts, if anything does.
+pub fn caveats(report: &FileReport) -> String {
+    let nodes = report.findings.nodes.iter().map(|node| (node, assumptions(node)));
+    let assumed =
+        nodes.filter(|(_, assumed)| !assumed.is_empty()).map(|(node, assumed)| heading(&report.path, node) + &assumed);
+    format!("{}{BOLD}{}{BOLD:#}\n{}", assumed.collect::<String>(), report.path.display(), scope(&report.findings))
+}
+
+fn scope(findings: &Findings) -> String {
     let unchecked = findings.unchecked.iter().map(|property| {
         let name = property.name.replace(char::is_control, " ");
         format!("{name}: {}  {DIM}{}{DIM:#}", property.reason, property.place)
     });
-    text + &section("Not checked", unchecked.collect()) + &section("Notes", findings.notes.clone())
+    section("Not checked", unchecked.collect()) + &section("Notes", findings.notes.clone())
 }
 
 /// Such as `2 valid, 1 falsified`.
-pub fn tally(count: impl Fn(Verdict) -> usize) -> String {
+fn tally(count: impl Fn(Verdict) -> usize) -> String {
     let verdicts = [Verdict::Valid, Verdict::Falsified, Verdict::Vacuous, Verdict::Unknown];
     let parts = verdicts.into_iter().filter(|&verdict| count(verdict) > 0).map(|verdict| {
         let style = style(verdict);
         format!("{style}{} {}{style:#}", count(verdict), verdict.name())
     });
     parts.collect::<Vec<_>>().join(", ")
+}
+
+/// The last line on a suite.
+pub fn total(reports: &[FileReport]) -> String {
+    let errors = reports.iter().filter(|report| report.failure.is_some()).count();
+    let parts = [
+        tally(|verdict| reports.iter().map(|report| report.findings.count(verdict)).sum()),
+        if errors > 0 { format!("{} with errors", counted(errors, "file")) } else { String::new() },
+    ];
+    let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    format!(
+        "{BOLD}{}{BOLD:#}{}{}\n",
+        counted(reports.len(), "file"),
+        if parts.is_empty() { "" } else { ": " },
+        parts.join("; ")
+    )
 }
 
 /// The last line on a file.

@@ -31,7 +31,9 @@ use window::{Goal, Source};
 const FEW_FACTS: usize = 200;
 
 /// What closes the goals in Rocq.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
 pub enum Backend {
     #[default]
     Builtin,

@@ -115,6 +115,11 @@ impl Trace {
         String::from_utf8(text).expect("a table is text")
     }
 
+    /// The indices of the signals that a short table keeps.
+    pub fn main_signals(&self) -> Vec<usize> {
+        table::nearest_signals(&self.signals)
+    }
+
     /// In the form that `lusproof sim --inputs` replays.
     pub fn write_csv(&self, output: impl Write) -> io::Result<()> {
         self.write(&mut CsvWriter::new(&self.signals, output)?)

@@ -118,7 +118,7 @@ pub(super) fn summarize(trace: &Trace, width: usize, mut output: impl Write) -> 
 }
 
 /// All signals if they fit. Otherwise those that the property depends on, the nearest first, with inputs favoured.
-fn nearest_signals(signals: &[Signal]) -> Vec<usize> {
+pub(super) fn nearest_signals(signals: &[Signal]) -> Vec<usize> {
     let mut rows: Vec<usize> = (0..signals.len()).collect();
     if rows.len() > MOST_ROWS {
         rows.retain(|&row| signals[row].distance != u32::MAX);

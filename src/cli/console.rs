@@ -1,0 +1,135 @@
+//! Shows a run as it goes: verdicts on standard output, and the rest, with a progress bar, on standard error.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+use std::{process, thread};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Failure, print, print_error};
+use crate::evidence::Reading;
+use crate::pipeline::{Event, Options};
+use crate::report::findings::FileReport;
+use crate::report::{json, text};
+
+pub struct Console {
+    json: bool,
+    bar: ProgressBar,
+    /// The first write that failed.
+    broken: OnceLock<Failure>,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        let is_watched = io::stderr().is_terminal();
+        let bar = if is_watched { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        if is_watched {
+            let style =
+                ProgressStyle::with_template("{spinner} {elapsed:>3} [{bar:20}] {pos}/{len} {prefix}{wide_msg}");
+            bar.set_style(style.expect("the template is well formed").progress_chars("=> "));
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self { json, bar, broken: OnceLock::new() }
+    }
+
+    pub fn print(&self, text: &str) {
+        if let Err(failure) = self.bar.suspend(|| print(text)) {
+            let _ = self.broken.set(failure);
+        }
+    }
+
+    /// For people only: `--json` keeps standard output to itself.
+    pub fn say(&self, text: impl FnOnce() -> String) {
+        if !self.json {
+            self.print(&text());
+        }
+    }
+
+    pub fn remark(&self, text: &str) {
+        self.bar.suspend(|| print_error(text));
+    }
+
+    pub fn start_file(&self, number: usize, count: usize) {
+        self.bar.set_prefix(if count > 1 { format!("file {number} of {count}, ") } else { String::new() });
+    }
+
+    pub fn stage(&self, doing: &'static str) {
+        self.bar.set_message(doing);
+    }
+
+    pub fn event(&self, path: &Path, event: Event) {
+        match event {
+            Event::Warning(warning) if !self.json => self.remark(&format!("{}\n", warning.rendered)),
+            Event::Warning(_) => {}
+            Event::Node(node) => {
+                self.bar.set_position(0);
+                self.bar.set_length(node.properties.len() as u64);
+                self.bar.set_message(format!("deciding node {}", node.name));
+                self.say(|| text::heading(path, node));
+            }
+            Event::Verdict(property) => {
+                self.bar.inc(1);
+                self.say(|| text::verdict(property));
+            }
+            Event::CompilingLibrary => {
+                self.stage("compiling the Rocq library");
+                self.remark("Compiling the Rocq library. This happens once.");
+            }
+            Event::Certifying => self.stage("writing the certificate"),
+            Event::Checking => self.stage("Rocq is checking"),
+        }
+    }
+
+    pub fn finish_file(&self, report: &FileReport, reading: &Reading) {
+        if self.json {
+            return self.print(&(json::line(report) + "\n"));
+        }
+        self.print(&text::details(report, &|node, trace| replay_command(&report.path, reading, &node.name, trace)));
+        match &report.failure {
+            Some(failure) => failure.messages.iter().for_each(|error| self.remark(&format!("{}\n", error.rendered))),
+            None => self.print(&text::summary(report)),
+        }
+    }
+
+    /// Fails if some output was lost.
+    pub fn close(self) -> Result<(), Failure> {
+        self.bar.finish_and_clear();
+        self.broken.into_inner().map_or(Ok(()), Err)
+    }
+}
+
+/// The first Ctrl-C ends the search, or Rocq if that is running. The second ends the process.
+pub fn catch_interrupts(options: &Options) {
+    let (search, rocq) = (options.interrupt.clone(), options.rocq.interrupts.clone());
+    let handler = move || {
+        rocq.fetch_add(1, Ordering::SeqCst);
+        if search.swap(true, Ordering::SeqCst) {
+            // Time for the thread that waits for Rocq to end it.
+            thread::sleep(Duration::from_millis(300));
+            process::exit(130);
+        }
+        print_error("\nInterrupted: keeping what is decided. Press Ctrl-C again to quit at once.");
+    };
+    // Without a handler, Ctrl-C just ends the process.
+    let _ = ctrlc::set_handler(handler);
+}
+
+/// `word` as a POSIX shell reads it back.
+fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./=+,:@".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
+    words.into_iter().map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
+}
+
+fn replay_command(source: &Path, reading: &Reading, node: &str, trace: &Path) -> String {
+    let mut words = vec!["lusproof".into(), "sim".into(), source.display().to_string()];
+    words.extend(Reading { node: Some(node.into()), ..reading.clone() }.arguments());
+    words.extend(["--inputs".into(), trace.display().to_string()]);
+    command_line(words)
+}

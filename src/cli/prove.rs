@@ -1,0 +1,143 @@
+//! `gen` and `prove`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::console::{Console, catch_interrupts, command_line};
+use super::options::{Language, Search, seconds};
+use super::suite::{self, Member, Shard};
+use super::{Outcome, Status};
+use crate::evidence::files;
+use crate::pipeline::{Event, Job, Options};
+use crate::report::findings::FileReport;
+use crate::report::{junit, text};
+
+#[derive(clap::Args)]
+pub struct Suite {
+    /// Lustre files, or folders to search for .lus files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Take only the I-th of N parts of the files; the parts' folders merge by copying
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// Print a line of JSON for each file
+    #[arg(long)]
+    pub json: bool,
+    /// Write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write the traces as CSV and VCD, in a folder for each file
+    #[arg(long, value_name = "DIR")]
+    pub traces: Option<PathBuf>,
+}
+
+/// What `prove` adds to the options of `gen`.
+#[derive(clap::Args)]
+pub struct Checking {
+    /// Keep the certificates in this folder
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Give the verdicts without running Rocq
+    #[arg(long)]
+    no_check: bool,
+    /// Give up on a run of Rocq after this long
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    check_timeout: Duration,
+}
+
+impl Checking {
+    pub fn apply(&self, mut options: Options) -> Options {
+        options.rocq.limit = self.check_timeout;
+        Options { out: self.out.clone(), check: !self.no_check, ..options }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct GenArgs {
+    #[command(flatten)]
+    suite: Suite,
+    /// The folder for the certificates
+    #[arg(long, short, value_name = "DIR", default_value = "coq")]
+    out: PathBuf,
+    #[command(flatten)]
+    language: Language,
+    #[command(flatten)]
+    search: Search,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+pub struct ProveArgs {
+    #[command(flatten)]
+    suite: Suite,
+    #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
+    language: Language,
+    #[command(flatten)]
+    search: Search,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn generate(args: GenArgs) -> Outcome {
+    let options = Options { out: Some(args.out), ..args.search.options(args.language.reading())? };
+    run(&suite::members(&args.suite.files, args.suite.shard)?, options, &args.output).map(|reports| status(&reports))
+}
+
+pub fn prove(args: ProveArgs) -> Outcome {
+    let options = args.checking.apply(args.search.options(args.language.reading())?);
+    run(&suite::members(&args.suite.files, args.suite.shard)?, options, &args.output).map(|reports| status(&reports))
+}
+
+pub fn status(reports: &[FileReport]) -> Status {
+    reports.iter().map(FileReport::status).min().unwrap_or(Status::Success)
+}
+
+/// Where the traces of a file go. A printed replay command needs them somewhere, so the cache is the last resort.
+fn trace_folder(member: &Member, options: &Options, output: &Output) -> Option<PathBuf> {
+    let stem = suite::stem(&member.path);
+    let unique = |path: &Path| format!("{stem}-{}", &files::sha256(path.as_os_str().as_encoded_bytes())[..8]);
+    match &output.traces {
+        Some(folder) => Some(folder.join(if member.shares_stem { unique(&member.path) } else { stem })),
+        None if output.json || options.out.is_some() => None,
+        None => Some(options.rocq.cache.join("traces").join(unique(&std::path::absolute(&member.path).ok()?))),
+    }
+}
+
+/// Runs the pipeline on each file, and shows what it finds.
+pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<FileReport>, super::Failure> {
+    let options = Options { explain: !output.json, ..options };
+    catch_interrupts(&options);
+    let console = Console::new(output.json);
+    let mut reports: Vec<FileReport> = Vec::new();
+    for member in members {
+        console.start_file(reports.len() + 1, members.len());
+        let on_event = |event: Event| console.event(&member.path, event);
+        let traces = trace_folder(member, &options, output);
+        let job =
+            Job { shares_stem: member.shares_stem, traces, on_event: &on_event, ..Job::new(&member.path, &options) };
+        let report = job.run();
+        console.finish_file(&report, &options.reading);
+        if members.len() > 1 {
+            console.say(|| "\n".into());
+        }
+        reports.push(report);
+    }
+    if members.len() != 1 {
+        console.say(|| text::total(&reports));
+    }
+    if let Some(out) = options.out.as_ref().filter(|_| reports.iter().any(FileReport::awaits_check)) {
+        console.say(|| format!("To have Rocq check: make -C {}\n", command_line([out.display().to_string()])));
+    }
+    if let Some(path) = &output.junit {
+        files::write(path, junit::render(&reports).as_bytes())?;
+    }
+    console.close().map(|()| reports)
+}

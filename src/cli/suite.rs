@@ -1,0 +1,73 @@
+//! The files that a command line names.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Failure, Status};
+use crate::evidence::files;
+
+/// One of `count` parts of a suite, from 1.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(number, count)| Some((number.parse().ok()?, count.parse().ok()?)));
+        let shard = numbers.map(|(number, count)| Self { number, count });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("expected I/N with I from 1 to N, as in 2/8")
+    }
+}
+
+pub struct Member {
+    pub path: PathBuf,
+    /// Whether another file of the whole suite would give its certificate the same name.
+    pub shares_stem: bool,
+}
+
+/// The Lustre files below `folder`, without hidden ones and the copies that certificates keep.
+fn sources_in(folder: &Path) -> Vec<PathBuf> {
+    let is_hidden = |name: &Path| name.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+    let is_copy = |path: &Path| {
+        path.parent().is_some_and(|parent| parent.ends_with("source") && parent.with_file_name("SHA256SUMS").exists())
+    };
+    let is_lustre = |name: &Path| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lus"));
+    let names = files::list(folder).into_iter().filter(|name| is_lustre(name) && !is_hidden(name));
+    names.map(|name| folder.join(name)).filter(|path| !is_copy(path)).collect()
+}
+
+pub fn stem(path: &Path) -> String {
+    files::plain_name(&path.file_stem().unwrap_or_default().to_string_lossy())
+}
+
+pub fn members(arguments: &[PathBuf], shard: Option<Shard>) -> Result<Vec<Member>, Failure> {
+    let mut paths = Vec::new();
+    for argument in arguments {
+        let found = if argument.is_dir() { sources_in(argument) } else { vec![argument.clone()] };
+        if found.is_empty() {
+            let message = format!("there is no .lus file in {}", argument.display());
+            return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some"));
+        }
+        paths.extend(found);
+    }
+    let mut seen = FxHashSet::default();
+    paths.retain(|path| seen.insert(path.clone()));
+    if shard.is_some() {
+        // Every shard must count alike, whatever order its shell gave.
+        paths.sort();
+    }
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    paths.iter().for_each(|path| *uses.entry(stem(path).to_lowercase()).or_default() += 1);
+    let Shard { number, count } = shard.unwrap_or(Shard { number: 1, count: 1 });
+    let own = paths.into_iter().skip(number - 1).step_by(count);
+    Ok(own.map(|path| Member { shares_stem: uses[&stem(&path).to_lowercase()] > 1, path }).collect())
+}

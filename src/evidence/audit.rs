@@ -1,0 +1,154 @@
+//! Examines a folder that may have been tampered with. Nothing in it is run, and nothing in it is believed.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::files::{self, Sums};
+use super::folder::{CERTS, INDEX, SUMS};
+use super::library::PROJECT;
+use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION};
+use crate::report::{Failure, Status};
+
+/// For each release, its version and the digest of its library.
+const RELEASES: &str = include_str!("releases.txt");
+
+const REGENERATE: &str = "restore it, or run `lusproof gen` on the source again";
+
+/// A folder of certificates whose files all have the hashes that it records.
+pub struct Archive {
+    pub root: PathBuf,
+    /// The folder and the manifest of each certificate.
+    pub certificates: Vec<(PathBuf, Manifest)>,
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    names
+}
+
+fn is_inside(name: &Path) -> bool {
+    name.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+impl Archive {
+    /// The evidence does not stand, for this reason.
+    pub fn flaw(message: String) -> Failure {
+        Failure::new(Status::Internal, message, REGENERATE)
+    }
+
+    pub fn open(root: &Path) -> Result<Self, Failure> {
+        let certs = root.join(CERTS);
+        if let Some(name) = names_in(&root.join(INDEX)).iter().find(|name| !certs.join(name).is_dir()) {
+            let entry = root.join(INDEX).join(name);
+            let source = fs::read_to_string(&entry).unwrap_or_default();
+            let message = format!("the certificate {} of {} is missing", certs.join(name).display(), source.trim_end());
+            let help = format!("{REGENERATE}; if that is retired, delete {}", entry.display());
+            return Err(Failure::new(Status::Internal, message, help));
+        }
+        let folders = names_in(&certs).into_iter().map(|name| certs.join(name)).filter(|path| path.is_dir());
+        let certificates: Vec<_> = folders.map(|path| Self::read(root, path)).collect::<Result<_, _>>()?;
+        if certificates.is_empty() {
+            let message = format!("there is no certificate in {}", root.display());
+            return Err(Failure::new(Status::Refused, message, "write one with `lusproof gen FILE --out DIR`"));
+        }
+        Ok(Self { root: root.into(), certificates })
+    }
+
+    fn read(root: &Path, folder: PathBuf) -> Result<(PathBuf, Manifest), Failure> {
+        let sums = Sums::read(&folder.join(SUMS)).filter(|sums| sums.contains_key(Manifest::FILE));
+        let sums = sums.ok_or_else(|| Self::flaw(format!("{} is missing or damaged", folder.join(SUMS).display())))?;
+        if let Some(name) = sums.changed(&folder).next() {
+            let (kind, path) = match name.strip_prefix("../../") {
+                Some(name) => ("library", root.join(name)),
+                None => ("certificate", folder.join(name)),
+            };
+            let state = if path.exists() { "has been edited: its hash is not the recorded one" } else { "is missing" };
+            return Err(Self::flaw(format!("the {kind} file {} {state}", path.display())));
+        }
+        let unreadable = |why| Self::flaw(format!("cannot read {}: {why}", folder.join(Manifest::FILE).display()));
+        let manifest = Manifest::read(&folder).map_err(unreadable)?;
+        let nodes = manifest.findings.nodes.iter().map(|node| Path::new(&node.folder));
+        let traces = manifest.findings.trace_files();
+        if !nodes.chain(traces).chain(manifest.sources.iter().map(|source| Path::new(&source.copy))).all(is_inside) {
+            return Err(unreadable("it names a file outside its folder".into()));
+        }
+        Ok((folder, manifest))
+    }
+
+    /// Fails if a file of the user's is no longer the one that its certificate is about.
+    pub fn compare_sources(&self) -> Result<(), Failure> {
+        let mut manifests = self.certificates.iter().map(|(_, manifest)| manifest);
+        let Some(path) = manifests.find_map(|manifest| manifest.changed_original(&self.root)) else { return Ok(()) };
+        let (state, help) = match path.exists() {
+            true => ("has changed", "run `lusproof gen` on it again"),
+            false => ("has gone", "restore it, or check the folder's own copy with `--archived`"),
+        };
+        let message = format!("the source {} {state} since its certificate was written", path.display());
+        Err(Failure::new(Status::Internal, message, help))
+    }
+
+    /// The folder's library, provided that it is that of the release that each manifest names.
+    pub fn library(&self) -> Result<Library, Failure> {
+        let own = Library::own();
+        let project = fs::read_to_string(self.root.join(PROJECT)).unwrap_or_default();
+        let sums = Sums::read(&self.certificates[0].0.join(SUMS)).unwrap_or_default();
+        let names = sums.keys().filter_map(|name| name.strip_prefix("../../"));
+        let names = names.chain(project.lines().filter(|line| line.ends_with(".v"))).chain([PROJECT]);
+        let read = |name: &str| (name.to_owned(), fs::read(self.root.join(name)).unwrap_or_default().into());
+        let library = Library::new(names.map(read).collect());
+
+        let digest = library.digest();
+        for (folder, manifest) in &self.certificates {
+            let (release, is_own) = (&manifest.lusproof, manifest.lusproof == VERSION);
+            let mut known = RELEASES.lines().filter_map(|line| line.strip_prefix(&format!("{release} "))).peekable();
+            if !is_own && known.peek().is_none() {
+                let message = format!("{} names a release, {release}, that this one does not know", folder.display());
+                return Err(Failure::new(Status::Internal, message, "check it with that release or a later one"));
+            }
+            if !(is_own && digest == own.digest() || known.any(|known| known == digest)) {
+                let differs = own.sums.keys().find(|name| is_own && own.sums.get(*name) != library.sums.get(*name));
+                let path = self.root.join(differs.map_or("", String::as_str));
+                return Err(Self::flaw(format!("{} differs from the library of lusproof {release}", path.display())));
+            }
+            if manifest.library != digest {
+                return Err(Self::flaw(format!("{} names another library", folder.join(Manifest::FILE).display())));
+            }
+        }
+        Ok(library)
+    }
+
+    /// Runs this release's `audit.sh` on the folder. Gives what it printed, and the version of Rocq.
+    pub fn audit(&self, setup: RocqSetup, on_compile: &dyn Fn()) -> Result<(String, String), Stopped> {
+        let library = self.library()?.with_own_rules();
+        let rocq = Rocq::new(&library, setup, on_compile)?;
+        rocq.repair_library()?;
+        let work = files::temporary_folder()?;
+        let output = rocq.run(rocq.script("audit.sh", &self.root).arg(work.path()).arg(&rocq.compiled))?;
+        if !output.success {
+            let cause = output.text.split_once("error: ").map_or(&*output.text, |(_, cause)| cause);
+            return Err(Self::flaw(cause.trim_end().into()).into());
+        }
+        self.refuse_stale_objects(work.path(), &rocq.compiled)?;
+        Ok((output.text, rocq.version))
+    }
+
+    /// `make` would take a stale `.vo` for a proof, so each must be what the clean rebuild gave.
+    fn refuse_stale_objects(&self, work: &Path, library: &Path) -> Result<(), Failure> {
+        // A `.vo` opens with four magic bytes and four of version. Rocq loads none of another version.
+        let is_foreign =
+            |found: &[u8], fresh: &[u8]| found.get(..4) == fresh.get(..4) && found.get(..8) != fresh.get(..8);
+        for name in files::list(&self.root).iter().filter(|name| name.extension().is_some_and(|end| end == "vo")) {
+            let Ok(fresh) = fs::read(work.join(name)).or_else(|_| fs::read(library.join(name))) else { continue };
+            let path = self.root.join(name);
+            if fs::read(&path).is_ok_and(|found| found != fresh && !is_foreign(&found, &fresh)) {
+                let message = format!("{} is stale: it was not compiled from the sources beside it", path.display());
+                let help = format!("run `make -C {} clean`", self.root.display());
+                return Err(Failure::new(Status::Internal, message, help));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! The order of the steps on one file, and which of them can be skipped.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::search::Decided;
+use super::{Event, Model, Options, certify, traces};
+use crate::certificate::Backend;
+use crate::core::{Instances, uninitialized};
+use crate::evidence::{self, CHECKED, Certificate, Folder, Library, Manifest, Rocq, Stopped, files};
+use crate::report::findings::{FileReport, Findings, Verdict};
+use crate::report::{Failure, Message};
+use crate::source::{Diagnostic, Sources};
+
+pub struct Job<'a> {
+    pub path: &'a Path,
+    pub options: &'a Options,
+    /// Whether another file of the suite has the same stem, so that no shard may name a certificate after it alone.
+    pub shares_stem: bool,
+    /// A folder for its traces as CSV and VCD, besides the certificate's.
+    pub traces: Option<PathBuf>,
+    pub on_event: &'a (dyn Fn(Event) + Sync),
+}
+
+impl<'a> Job<'a> {
+    pub fn new(path: &'a Path, options: &'a Options) -> Self {
+        Self { path, options, shares_stem: false, traces: None, on_event: &|_| () }
+    }
+
+    /// The current thread needs a stack of [`crate::STACK_SIZE`].
+    pub fn run(&self) -> FileReport {
+        let start = Instant::now();
+        let mut report = FileReport { path: self.path.into(), ..FileReport::default() };
+        match catch_unwind(AssertUnwindSafe(|| self.attempt(start, &mut report))) {
+            Ok(Ok(())) => {}
+            Ok(Err(Stopped::Interrupted)) => report.check_interrupted = true,
+            Ok(Err(Stopped::Failed(failure))) => report.failure = Some(failure),
+            Err(_) => report.failure = Some(Failure::bug(format!("lusproof crashed on {}", self.path.display()))),
+        }
+        report.time = start.elapsed();
+        report
+    }
+
+    fn attempt(&self, start: Instant, report: &mut FileReport) -> Result<(), Stopped> {
+        let Options { reading, method, .. } = self.options;
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let earlier = self.withdraw_if_stale(&stem, report)?;
+
+        let model = Model::load(self.path, reading)?;
+        let mains = model.mains()?;
+        for warning in model.elaborated.warnings.iter().cloned().chain(mains.iter().flat_map(uninitialized)) {
+            self.warn(report, Message::warning(&model.sources, &warning));
+        }
+        if self.options.check {
+            evidence::locate()?;
+        }
+        let reserve = |out| Folder::new(out).reserve(self.path, &stem, self.shares_stem);
+        let certificate = self.options.out.as_ref().map(reserve).transpose()?;
+        let manifest = certificate.as_ref().map(|place| Manifest::new(&place.source, &model.sources, reading, method));
+        let kept = certificate.as_ref().zip(manifest);
+
+        let mut scratch = None;
+        if let Some(findings) = kept.as_ref().and_then(|(place, manifest)| reuse(place, manifest, &model, &mains)) {
+            for node in &findings.nodes {
+                (self.on_event)(Event::Node(node));
+                node.properties.iter().for_each(|property| (self.on_event)(Event::Verdict(property)));
+            }
+            (report.findings, report.up_to_date) = (findings, true);
+        } else {
+            let mut findings = model.describe(&mains);
+            let earlier = earlier.filter(|old| old.method == *method).map(|old| old.findings).unwrap_or_default();
+            let decided = self.search(&mains, &earlier, start, &mut findings)?;
+            report.findings = findings;
+            match kept {
+                Some((place, manifest)) => self.write(place, manifest, &model, &decided, report)?,
+                None if self.options.check => scratch = Some(self.write_scratch(&model, &decided, report)?),
+                None => {}
+            }
+        }
+        report.certificate = certificate.as_ref().map(|place| place.path.clone());
+        if let Err(failure) = traces::publish(report, self.traces.as_deref()) {
+            self.warn(report, Message::warning(&Sources::default(), &Diagnostic::new(None, failure.to_string())));
+        }
+        match report.certificate.clone().or(scratch.as_ref().map(|scratch| scratch.path().into())) {
+            Some(folder) if self.options.check => self.check(&folder, report),
+            _ => Ok(()),
+        }
+    }
+
+    fn warn(&self, report: &mut FileReport, warning: Message) {
+        (self.on_event)(Event::Warning(&warning));
+        report.warnings.push(warning);
+    }
+
+    fn warn_of_edits(&self, report: &mut FileReport, kept: Vec<PathBuf>) {
+        for path in kept {
+            let message = format!("a file of the certificate was edited by hand, and is kept as {}", path.display());
+            self.warn(report, Message::warning(&Sources::default(), &Diagnostic::new(None, message)));
+        }
+    }
+
+    /// Gives the manifest of the last run. If the source has changed since, its certificate goes, whatever follows.
+    fn withdraw_if_stale(&self, stem: &str, report: &mut FileReport) -> Result<Option<Manifest>, Failure> {
+        let Some(out) = &self.options.out else { return Ok(None) };
+        let Some(certificate) = Folder::new(out).find(self.path, stem)? else { return Ok(None) };
+        let manifest = certificate.manifest();
+        if manifest.as_ref().is_none_or(|manifest| manifest.changed_original(out).is_some()) {
+            self.warn_of_edits(report, certificate.clear()?);
+        }
+        Ok(manifest)
+    }
+
+    fn write(
+        &self,
+        place: &Certificate,
+        manifest: Manifest,
+        model: &Model,
+        decided: &[Decided],
+        report: &mut FileReport,
+    ) -> Result<(), Failure> {
+        (self.on_event)(Event::Certifying);
+        let findings = &mut report.findings;
+        let mut contents = certify::rocq_files(model, decided, self.options, findings)?;
+        traces::add_witnesses(decided, findings);
+        contents.extend(traces::files(findings, "traces/"));
+        let tables = findings.nodes.iter().map(|node| (node.file(Manifest::TABLE), Manifest::table(node).into()));
+        contents.extend(tables);
+        let copies = manifest.sources.iter().zip(&model.sources.files);
+        contents.extend(copies.map(|(source, file)| (source.copy.clone(), file.bytes.clone())));
+        let kept = place.write(&contents, &Manifest { findings: findings.clone(), ..manifest })?;
+        self.warn_of_edits(report, kept);
+        Ok(())
+    }
+
+    fn write_scratch(
+        &self,
+        model: &Model,
+        decided: &[Decided],
+        report: &mut FileReport,
+    ) -> Result<tempfile::TempDir, Failure> {
+        (self.on_event)(Event::Certifying);
+        let contents = certify::rocq_files(model, decided, self.options, &mut report.findings)?;
+        let scratch = files::temporary_folder()?;
+        contents.iter().try_for_each(|(name, bytes)| files::write(&scratch.path().join(name), bytes))?;
+        Ok(scratch)
+    }
+
+    fn check(&self, folder: &Path, report: &mut FileReport) -> Result<(), Stopped> {
+        let mut nodes = report.findings.nodes.iter().filter(|node| node.has_theorem()).peekable();
+        if nodes.peek().is_none() {
+            return Ok(());
+        }
+        let on_compile = || (self.on_event)(Event::CompilingLibrary);
+        let rocq = Rocq::new(Library::own(), self.options.rocq.clone(), &on_compile)?;
+        (self.on_event)(Event::Checking);
+        let start = Instant::now();
+        for node in nodes {
+            let checked = rocq.check(&folder.join(&node.folder));
+            if matches!(checked, Err(Stopped::Failed(_))) && self.options.method.backend == Backend::SmtCoq {
+                rocq.require_smtcoq()?;
+            }
+            checked?;
+            files::replace(&folder.join(node.file(CHECKED)), format!("{}\n", rocq.version).as_bytes())?;
+        }
+        (report.checked_by, report.check_time) = (Some(rocq.version), start.elapsed());
+        Ok(())
+    }
+}
+
+/// The findings of the certificate at `place`, if it is whole, leaves nothing unknown, and is what is `wanted`.
+fn reuse(place: &Certificate, wanted: &Manifest, model: &Model, mains: &[Instances]) -> Option<Findings> {
+    let found = place.manifest().filter(|found| found.has_inputs_of(wanted) && place.is_intact())?;
+    let mut findings = Some(found.findings).filter(|findings| findings.count(Verdict::Unknown) == 0)?;
+    model.confirm(mains, &findings).ok()?;
+    traces::restore(&place.path, mains, &mut findings).ok()?;
+    Some(findings)
+}

@@ -1,0 +1,109 @@
+//! The source text, with the properties and what their proofs need in the margin.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::core::Program;
+use crate::report::findings::{Place, Verdict};
+use crate::source::{Sources, Span};
+
+type Lines = BTreeMap<String, BTreeSet<usize>>;
+
+#[derive(Default, Serialize)]
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+    /// The index of the first line of the equation that this one is part of.
+    #[serde(skip)]
+    equation: Option<usize>,
+    needed_by: BTreeSet<usize>,
+    properties: Vec<Value>,
+    /// `needed`, `unused`, or empty outside equations.
+    state: &'static str,
+    is_first: bool,
+}
+
+pub struct Listing<'a> {
+    id: &'a str,
+    files: Vec<(String, Vec<Line<'a>>)>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(id: &'a str, sources: &'a Sources, program: &Program) -> Self {
+        let files = sources.files.iter().map(|file| {
+            let lines =
+                file.text.lines().enumerate().map(|(index, text)| Line { number: index + 1, text, ..Line::default() });
+            (file.path.display().to_string(), lines.collect())
+        });
+        let mut listing = Self { id, files: files.collect() };
+        let spans = program.nodes.iter().flat_map(|node| {
+            let equations = node.equations.iter().filter(|equation| !equation.contract).map(|equation| equation.span);
+            equations.chain(node.calls.iter().filter(|call| !call.contract).map(|call| call.span))
+        });
+        for span in spans.collect::<BTreeSet<Span>>() {
+            let first = sources.position(span).0 - 1;
+            let lines = listing.files[span.file.0 as usize].1.iter_mut().skip(first);
+            for line in lines.take(sources.text(span).lines().count()) {
+                line.equation.get_or_insert(first);
+            }
+        }
+        listing
+    }
+
+    fn file(&self, name: &str) -> Option<usize> {
+        self.files.iter().position(|(file, _)| file == name)
+    }
+
+    fn line(&mut self, file: &str, number: usize) -> Option<&mut Line<'a>> {
+        let file = self.file(file)?;
+        self.files[file].1.get_mut(number.checked_sub(1)?)
+    }
+
+    pub fn link(&self, place: &Place) -> Value {
+        let id = format!("{}-f{}-{}", self.id, self.file(&place.file).unwrap_or(0), place.line);
+        json!({"id": id, "text": place.to_string()})
+    }
+
+    pub fn mark_property(&mut self, place: &Place, id: &str, verdict: Verdict) {
+        if let Some(line) = self.line(&place.file, place.line) {
+            line.properties.push(json!({"id": id, "verdict": verdict}));
+        }
+    }
+
+    /// The first lines of the equations among `needs`.
+    fn equations(&mut self, needs: &Lines) -> BTreeSet<Place> {
+        let lines = needs.iter().flat_map(|(file, numbers)| numbers.iter().map(move |&number| (file, number)));
+        let place = |file: &String, first: usize| Place { file: file.clone(), line: first + 1, column: 1 };
+        lines.filter_map(|(file, number)| Some(place(file, self.line(file, number)?.equation?))).collect()
+    }
+
+    pub fn has_equation(&mut self, needs: &Lines) -> bool {
+        needs.iter().any(|(file, numbers)| {
+            numbers.iter().any(|&number| self.line(file, number).is_some_and(|line| line.equation.is_some()))
+        })
+    }
+
+    /// Gives links to the equations that it marks.
+    pub fn mark_needs(&mut self, needs: &Lines, proof: usize) -> Vec<Value> {
+        let places = self.equations(needs);
+        for place in &places {
+            self.line(&place.file, place.line).expect("an equation has a first line").needed_by.insert(proof);
+        }
+        places.iter().map(|place| self.link(place)).collect()
+    }
+
+    pub fn view(mut self) -> Vec<Value> {
+        let has_proof = self.files.iter().flat_map(|(_, lines)| lines).any(|line| !line.needed_by.is_empty());
+        let files = self.files.iter_mut().enumerate().map(|(file, (name, lines))| {
+            for index in (0..lines.len()).filter(|_| has_proof) {
+                let Some(first) = lines[index].equation else { continue };
+                lines[index].state = if lines[first].needed_by.is_empty() { "unused" } else { "needed" };
+                lines[index].is_first = first == index;
+            }
+            json!({"id": format!("{}-f{file}", self.id), "name": name, "lines": lines})
+        });
+        files.collect()
+    }
+}
