@@ -2,8 +2,16 @@
 
     An operator with a dot before it is on reals. Variables and constants stand for themselves. *)
 
-From Coq Require Import ZArith.
+From Coq Require List ZArith QArith.
+From Coq Require Export BinNums.
 From Lusproof Require Import Spec.Values Spec.Syntax.
+
+(** Numbers and lists are written as in the standard library. To import all of that would slow each check by a third. *)
+Export List.ListNotations.
+Number Notation positive BinPos.Pos.of_num_int BinPos.Pos.to_num_uint : positive_scope.
+Number Notation N BinNat.N.of_num_int BinNat.N.to_num_uint : N_scope.
+Number Notation Z BinInt.Z.of_num_int BinInt.Z.to_num_int : Z_scope.
+Notation "a # b" := (QArith_base.Qmake a b) (at level 55, no associativity) : Q_scope.
 
 Coercion Bool : bool >-> value.
 Coercion Int : Z >-> value.
