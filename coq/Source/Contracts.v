@@ -5,11 +5,12 @@ From Lusproof Require Import Spec.Values Spec.Syntax Spec.Semantics.
 From Lusproof Require Import Source.Instances Source.Rules.
 Import ListNotations.
 
-(** [e] holds in the node [name], whatever its inputs, its clock and its resets. *)
-Definition guaranteed (P : program) (name : ident) (e : expr) : Prop :=
-  forall N H, obeys P name N H -> forall n, n < N -> holds (answers H) (at_step H n []) e = true.
+(** [a] is met in the node [name], whatever its inputs, its clock and its resets. *)
+Definition guaranteed (P : program) (name : ident) (a : assertion) : Prop :=
+  forall N H, obeys P name N H -> forall n, n < N -> met (answers H) (at_step H n) a = true.
 
-Definition all_guaranteed (P : program) : list (ident * expr) -> Prop := Forall (fun g => guaranteed P (fst g) (snd g)).
+Definition all_guaranteed (P : program) : list (ident * assertion) -> Prop :=
+  Forall (fun g => guaranteed P (fst g) (snd g)).
 
 (** The history of the instance at [p] and all under it. *)
 Definition under (p : path) (H : history) : history := History (fun n q => at_step H n (q ++ p)) (answers H).
@@ -25,7 +26,7 @@ Proof.
   split; [now destruct n|]. intros c Hc%Hbody. now destruct c, n.
 Qed.
 
-Definition guarantee_rules (known : list (ident * expr)) (s : site) : list (path * rule) :=
+Definition guarantee_rules (known : list (ident * assertion)) (s : site) : list (path * rule) :=
   bindings xI (path_of s) 1%positive (map snd (filter (fun g => Pos.eqb (fst g) (name_of s)) known)).
 
 Lemma guarantee_rules_obeyed P root N H known s n :

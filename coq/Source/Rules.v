@@ -4,12 +4,20 @@ From Coq Require Import Bool List BinPos.
 From Lusproof Require Import Spec.Values Spec.Syntax Spec.Semantics Data.Table Source.Instances Source.Places.
 Import ListNotations.
 
+(** What is said of an instance: [asserted] holds in the instance at [below] under it, at each step where its
+    variable [premise] is true. So a node can vouch for its own calls, as long as its assumptions have held. *)
+Record assertion := Assertion { premise : option ident; below : path; asserted : expr }.
+
+Definition met (o : oracle) (now : snapshot) (a : assertion) : bool :=
+  let conclusion := holds o (now (below a)) (asserted a) in
+  match premise a with Some x => implb (as_bool (variable (now []) x)) conclusion | None => conclusion end.
+
 Inductive rule :=
 | Equals (x : ident) (reader : path) (e : expr)
 | Chosen (x : ident) (t : type)
 | Initially (m : ident) (t : type)
 | Remembers (m : ident) (e : expr)
-| Binds (k : positive) (e : expr)
+| Binds (k : positive) (a : assertion)
 | Clocked (caller : path) (clock : expr)
 | Restarted (caller : path) (restart : expr)
 | AlwaysActive
@@ -36,7 +44,7 @@ Definition obeyed (o : oracle) (past : option snapshot) (now : snapshot) (placed
   | Remembers m e =>
       first (now p) = false ->
       pending past p = false /\ forall last, past = Some last -> memory (now p) m = remembered o p last m e
-  | Binds _ e => holds o (now p) e = true
+  | Binds _ a => met o (fun q => now (q ++ p)) a = true
   | Clocked q clock => active (now p) = active (now q) && as_bool (eval o (now q) clock)
   | Restarted q restart => reset (now p) = reset (now q) || active (now q) && as_bool (eval o (now q) restart)
   | AlwaysActive => active (now p) = true
@@ -51,7 +59,7 @@ Fixpoint equalities (p q : path) (xs : list ident) (es : list expr) : list (path
   end.
 
 (** The rules for [es], under the odd numbers from [2k + 1] or the even ones from [2k]. *)
-Fixpoint bindings (parity : positive -> positive) (p : path) (k : positive) (es : list expr) : list (path * rule) :=
+Fixpoint bindings (parity : positive -> positive) (p : path) (k : positive) (es : list assertion) : list (path * rule) :=
   match es with [] => [] | e :: es => (p, Binds (parity k) e) :: bindings parity p (Pos.succ k) es end.
 
 Definition clause_rules (nodes : table node) (p : path) (c : clause) : list (path * rule) :=
@@ -70,7 +78,8 @@ Definition clause_rules (nodes : table node) (p : path) (c : clause) : list (pat
   | Assume _ => []
   end.
 
-Definition assumed (nd : node) : list expr := flat_map (fun c => match c with Assume e => [e] | _ => [] end) (body nd).
+Definition assumed (nd : node) : list assertion :=
+  flat_map (fun c => match c with Assume e => [Assertion None [] e] | _ => [] end) (body nd).
 
 Definition site_rules (nodes : table node) (s : site) : list (path * rule) :=
   (path_of s, Starts) :: bindings xO (path_of s) 1 (assumed (node_of s))
@@ -99,7 +108,7 @@ Section Soundness.
   Proof. induction xs as [|x xs IH]; intros [|e es] [=]; constructor; [assumption | now apply IH]. Qed.
 
   Lemma bindings_obeyed parity p es :
-    (forall e, In e es -> holds o (now p) e = true) -> forall k, all_obeyed (bindings parity p k es).
+    (forall e, In e es -> met o (fun q => now (q ++ p)) e = true) -> forall k, all_obeyed (bindings parity p k es).
   Proof. induction es as [|e es IH]; intros Hall k; constructor; [|apply IH]; simpl in *; auto. Qed.
 
   Lemma clause_rules_obeyed p c : first (now p) = reset (now p) || pending past p ->

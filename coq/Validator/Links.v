@@ -45,11 +45,15 @@ Section Checking.
   (** For each free stream, the link whose part it copies. *)
   Variable origins : table link.
 
+  Definition restate_assertion (D : store expr) (p : Core.path) (a : assertion) : option expr :=
+    let? e := translate_guarded (look D (below a ++ p)) (asserted a) in
+    match premise a with Some x => let? given := look D p (Named x) in Some (guard given e) | None => Some e end.
+
   Definition restate (D : store expr) (p : Core.path) (pt : part) : option expr :=
     let? r := look rules p pt in
     match r with
     | Equals _ q e => translate (look D q) false e
-    | Binds _ e => translate_guarded (look D p) e
+    | Binds _ a => restate_assertion D p a
     | Clocked q clock =>
         let? active := look D q Active in let? clock := translate (look D q) false clock in
         Some (connect false active clock)
@@ -137,13 +141,20 @@ Section Checking.
     eval (answers H) (at_step H n) e' = Meaning.eval (answers H) (frame n p) e.
   Proof. intros HD He. now apply (translate_eval _ _ _ _ _ (HD p) _ _ _ He). Qed.
 
+  Lemma restate_assertion_sound n D p a e : faithful n D -> restate_assertion D p a = Some e ->
+    as_bool (eval (answers H) (at_step H n) e) = met (answers H) (fun q => frame n (q ++ p)) a.
+  Proof.
+    unfold restate_assertion, met. intros HD He. found He. rewrite <- (translate_guarded_eval _ _ _ _ _ (HD _) _ _ Hfound).
+    destruct (premise a); found He; injection He as <-; [|reflexivity]. now rewrite guard_eval, (HD _ _ _ Hfound0).
+  Qed.
+
   Lemma restate_sound n D p pt e : n < N -> faithful n D -> restate D p pt = Some e -> stands n p pt e.
   Proof.
     unfold restate, stands. intros Hn HD He. destruct (look rules p pt) as [r|] eqn:Hr; [|discriminate].
     apply (rules_hold n) in Hr as [<- Hr]; [|exact Hn].
     destruct r; try discriminate; simpl in Hr |- *; found He.
     - rewrite Hr. exact (translate_sound _ _ _ _ _ HD He).
-    - rewrite <- Hr. exact (translate_guarded_eval _ _ _ _ _ (HD p) _ _ He).
+    - rewrite <- Hr. exact (restate_assertion_sound _ _ _ _ _ HD He).
     - injection He as <-. now rewrite Hr, connect_eval, (HD _ _ _ Hfound), (translate_sound _ _ _ _ _ HD Hfound0).
     - injection He as <-.
       now rewrite Hr, !connect_eval, (HD _ _ _ Hfound), (HD _ _ _ Hfound0), (translate_sound _ _ _ _ _ HD Hfound1).

@@ -9,8 +9,8 @@ From Lusproof Require Import Source.Scalars Source.Instances Source.Places Sourc
 From Lusproof Require Import NLustre.Syntax NLustre.Semantics Validator.Extension Validator.Translate Validator.Links.
 Import ListNotations.
 
-(** The property [source] of the instance [at_path] is to become [flat]. *)
-Record restatement := Restates { at_path : Core.path; source : Core.expr; flat : expr }.
+(** A property of the source, and what it is to become. *)
+Record restatement := Restates { source : assertion; flat : expr }.
 
 (** A main node is driven as [Spec.Semantics.driven] says. Nothing is known of how a callee is. *)
 Inductive role := AsMain | AsCallee.
@@ -19,7 +19,7 @@ Record translation := Translation {
   of_program : Core.program;
   root : ident;
   root_role : role;
-  guarantees : list (ident * Core.expr); (** They are proved already, and the flat node may assume them. *)
+  guarantees : list (ident * assertion); (** They are proved already, and the flat node may assume them. *)
   flat_node : node;
   restatements : list restatement;
   link_data : list rows
@@ -64,7 +64,7 @@ Definition validate (t : translation) : bool :=
           ordered 1%positive (equations (flat_node t))
           && pairwise (fun e l => is (look D (instance l) (about l)) e)
                (assumptions (flat_node t)) (filter is_assumption links)
-          && forallb (fun r => is (translate_guarded (look D (at_path r)) (source r)) (flat r)) (restatements t)
+          && forallb (fun r => is (restate_assertion D [] (source r)) (flat r)) (restatements t)
       end
   end.
 
@@ -100,7 +100,7 @@ Qed.
 
 Theorem validate_sound t : validate t = true -> guarantees_hold t -> forall N S, source_run t N S ->
   exists H, run (flat_node t) N H /\ forall r n, In r (restatements t) -> n < N ->
-    as_bool (value_at H n (flat r)) = Meaning.holds (Meaning.answers S) (Meaning.at_step S n (at_path r)) (source r).
+    as_bool (value_at H n (flat r)) = met (Meaning.answers S) (Meaning.at_step S n) (source r).
 Proof.
   unfold validate. destruct sites as [all|] eqn:Hall; [|discriminate]. set (links := read_links _ _).
   destruct dictionary as [D|] eqn:HD; [|discriminate].
@@ -120,7 +120,7 @@ Proof.
     destruct (pairwise_in _ _ _ _ Hassumed He) as (l & [_ Hl]%filter_In & Hstands%is_eq%(Hfaithful n Hn)).
     unfold is_assumption in Hl. now destruct (about l).
   - intros r n Hr%(proj1 (forallb_forall _ _) Hrestated)%is_eq Hn. rewrite <- Horacle.
-    exact (translate_guarded_eval _ _ _ _ _ (Hfaithful n Hn _) _ _ Hr).
+    unfold value_at. rewrite (restate_assertion_sound _ _ _ _ _ _ _ (Hfaithful n Hn) Hr). unfold met. now rewrite !app_nil_r.
 Qed.
 
 (** What certificates use. They name a restatement by its place in the list. *)
@@ -132,7 +132,7 @@ Section Conclusions.
   (** For a main node this is [valid], and for a callee it is [guaranteed]. *)
   Definition proved (r : restatement) : Prop :=
     forall N S, source_run t N S -> forall n, n < N ->
-    Meaning.holds (Meaning.answers S) (Meaning.at_step S n (at_path r)) (source r) = true.
+    met (Meaning.answers S) (Meaning.at_step S n) (source r) = true.
 
   Theorem transfer : Forall (invariant (flat_node t)) (map flat (restatements t)) -> Forall proved (restatements t).
   Proof.
@@ -148,15 +148,13 @@ Section Conclusions.
   Qed.
 
   (** What a later translation may assume. *)
-  Definition guarantees_after : list (ident * Core.expr) :=
-    guarantees t ++ flat_map (fun r => match root_role t, at_path r with
-                                       | AsCallee, [] => [(root t, source r)]
-                                       | _, _ => []
-                                       end) (restatements t).
+  Definition guarantees_after : list (ident * assertion) :=
+    guarantees t
+    ++ match root_role t with AsCallee => map (fun r => (root t, source r)) (restatements t) | AsMain => [] end.
 
   Theorem compose : Forall proved (restatements t) -> all_guaranteed (of_program t) guarantees_after.
   Proof.
-    intros Hproved. apply Forall_app. split; [exact known|]. apply Forall_flat_map. revert Hproved. apply Forall_impl.
-    unfold proved, source_run. intros r Hr. destruct (root_role t), (at_path r); repeat constructor. exact Hr.
+    intros Hproved. apply Forall_app. split; [exact known|]. unfold proved, source_run in Hproved.
+    destruct (root_role t); [constructor | now apply Forall_map].
   Qed.
 End Conclusions.

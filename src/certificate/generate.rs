@@ -12,9 +12,9 @@ use super::places::Places;
 use super::statement::{Statement, statement};
 use super::template::render;
 use super::terms::Terms;
-use super::transfer::{self, OUTLINE, Transfer};
+use super::transfer::{self, Transfer};
 use super::trials::{self, Finding, Trial};
-use crate::core::Instances;
+use crate::core::{InstanceId, Instances};
 use crate::engine::{Decision, Induction, Verdict};
 use crate::nlustre::Node;
 
@@ -77,7 +77,7 @@ pub fn generate(request: &Request) -> Result<Certificate, Error> {
         "trials": (!trials.is_empty()).then(|| terms.list("list trial", trial_terms, ";\n  ")),
         "pieces": terms.take(),
         "main": places.root(),
-        "theorems": theorems(decision, &claims, &trials),
+        "theorems": theorems(request, &claims, &trials),
     });
     let mut files = vec![
         ("Statement.v", text),
@@ -102,10 +102,11 @@ fn theorem_name(verdict: &str, claim: &str) -> String {
     claim.replacen("claim", verdict, 1)
 }
 
-fn theorems(decision: &Decision, claims: &[String], trials: &[Trial]) -> Vec<Theorem> {
-    let outline = decision.parts.last().map(|part| (format!("{OUTLINE}.source_invariants"), &part.inductions));
+fn theorems(&Request { instances, decision, .. }: &Request, claims: &[String], trials: &[Trial]) -> Vec<Theorem> {
+    let parts = decision.parts.iter().enumerate().filter(|(_, part)| part.root == instances.node_id(InstanceId::MAIN));
+    let parts = parts.map(|(index, part)| (format!("{}.source_invariants", transfer::module(index)), &part.inductions));
     let mut theorems = Vec::new();
-    for (facts, inductions) in outline.into_iter().chain([("source_invariants".into(), &decision.inductions)]) {
+    for (facts, inductions) in parts.chain([("source_invariants".into(), &decision.inductions)]) {
         theorems.extend(transfer::proved(inductions).enumerate().map(|(place, property)| {
             let claim = &claims[property];
             Theorem { name: theorem_name("valid", claim), statement: claim.clone(), facts: facts.clone(), place }

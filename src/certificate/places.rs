@@ -3,7 +3,7 @@
 use super::digits::Digits;
 use super::statement::Glossary;
 use crate::core::{Cell, InstanceId, Instances};
-use crate::nlustre::{Link, Origin, Property};
+use crate::nlustre::{Link, Origin, Property, premise};
 
 #[derive(Clone, Copy)]
 pub(super) struct Places<'p> {
@@ -42,6 +42,14 @@ impl Places<'_> {
     pub fn property(self, &Property { instance, index, .. }: &Property) -> String {
         let Self { instances, glossary } = self;
         format!("{} {}", glossary.path(instances, instance), glossary.property(instances, instance, index))
+    }
+
+    /// What the properties of the root are conditional on, as an argument.
+    pub fn premise(self, as_callee: bool) -> String {
+        match premise(self.instances.main()).filter(|_| as_callee) {
+            Some(var) => format!("(Some {})", self.glossary.variable(self.instances.node_id(InstanceId::MAIN), var)),
+            None => "None".into(),
+        }
     }
 
     pub fn root(&self) -> &str {

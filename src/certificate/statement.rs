@@ -86,6 +86,10 @@ impl Glossary {
         self.idents.spell(self.node(node).ident)
     }
 
+    pub fn variable(&self, node: NodeId, var: VarId) -> &str {
+        self.idents.spell(self.node(node).vars[var.0 as usize])
+    }
+
     pub fn path(&self, instances: &Instances, instance: InstanceId) -> String {
         let sites = std::iter::successors(instances.site(instance), |&(caller, _)| instances.site(caller));
         let calls = sites.map(|(caller, call)| self.node(instances.node_id(caller)).calls[call.0 as usize]);

@@ -32,8 +32,10 @@ impl Transfer<'_> {
     pub fn text(&self, is_vacuous: bool) -> String {
         let &Self { places, node, inductions, .. } = self;
         let (flat, mut terms) = (Flat::new(node), Terms::new("link_data"));
-        let restate =
-            |index: usize| format!("Restates {} {}", places.property(&node.properties[index]), flat.goal(index));
+        let premise = places.premise(self.as_callee);
+        let restate = |index: usize| {
+            format!("Restates (Assertion {premise} {}) {}", places.property(&node.properties[index]), flat.goal(index))
+        };
         let invariants: Vec<_> = (1..=inductions.len()).map(|number| format!("properties_{number}_hold")).collect();
         let data = serde_json::json!({
             "root": places.root(),
@@ -57,8 +59,10 @@ fn joined(proofs: &[String]) -> String {
     }
 }
 
-/// The module of Contracts.v that is about the main node.
-pub(super) const OUTLINE: &str = "Outline";
+/// The module of Contracts.v for the decision's part at `index`.
+pub(super) fn module(index: usize) -> String {
+    format!("Part_{}", index + 1)
+}
 
 #[derive(Serialize)]
 struct Module {
@@ -71,17 +75,16 @@ struct Module {
 /// Contracts.v, with a module for each part of the decision.
 pub(super) fn contracts(request: &Request, glossary: &Glossary) -> Result<String, Error> {
     let mut modules: Vec<Module> = Vec::new();
-    for (part, number) in request.decision.parts.iter().zip(1..) {
+    for (index, part) in request.decision.parts.iter().enumerate() {
         let instances =
             &Instances::new(request.instances.program(), part.root).expect("it is part of a causal program");
         let (node, inductions) = (&part.node, &part.inductions[..]);
         let as_callee = part.root != request.instances.node_id(InstanceId::MAIN);
-        let after = modules.last().map(|module| module.name.as_str());
+        let after = modules.iter().rfind(|module| module.as_callee).map(|module| module.name.as_str());
         let transfer = Transfer { places: Places { instances, glossary }, node, inductions, as_callee, after };
         let induction::Proved { proof, .. } = request.prove(node, inductions)?;
         let sections = [Flat::new(node).text(), proof, transfer.text(false)];
-        let name = if as_callee { format!("Callee_{number}") } else { OUTLINE.into() };
-        modules.push(Module { name, node: comment(&node.name), as_callee, sections });
+        modules.push(Module { name: module(index), node: comment(&node.name), as_callee, sections });
     }
     Ok(render(include_str!("../../templates/Contracts.v.hbs"), &modules))
 }

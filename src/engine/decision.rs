@@ -59,18 +59,25 @@ pub struct Decision {
     /// Indices of the hints that were not proved.
     pub dropped_hints: Vec<usize>,
     /// Proofs about other flat nodes, each of which assumes those before it. A valid property that none of
-    /// `inductions` lists is proved in the last.
+    /// `inductions` lists is proved in a part whose root is the main node.
     pub parts: Vec<Part>,
     /// The properties that contracts did not prove and no run falsifies, each with the hidden nodes that it reads.
     pub weak_contracts: Vec<(usize, Vec<NodeId>)>,
 }
 
-/// A proof about a callee on its own, or about the main node with contracts in place of bodies.
+/// A proof about a callee on its own, or about the main node with the contracts of its callees.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub root: NodeId,
     pub node: Node,
     pub inductions: Vec<Induction>,
+}
+
+impl Part {
+    /// The properties of its node that it proves, in order.
+    pub fn proved(&self) -> impl Iterator<Item = usize> {
+        self.inductions.iter().flat_map(|induction| &induction.properties).copied()
+    }
 }
 
 /// The conjunction of `properties` and `lemmas` is `k`-inductive.

@@ -95,6 +95,7 @@ fn renumber(node: &mut Node) {
     });
     equations
         .chain(&mut node.assumptions)
+        .chain(&mut node.expectations)
         .chain(node.properties.iter_mut().map(|property| &mut property.expr))
         .chain(node.kept.iter_mut().map(|(_, expr)| expr))
         .for_each(|expr| substitute(expr, &numbers));

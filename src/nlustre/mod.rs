@@ -1,12 +1,14 @@
 //! NLustre: one flat node, with calls inlined and everything outside the cone of influence left out.
 
 mod arrange;
+mod contracts;
 pub(crate) mod fold;
 mod names;
 mod node;
 mod normalize;
 mod print;
 
+pub use contracts::{Contracts, Guarantee, premise};
 pub use names::{UniqueNames, identifier};
 pub use node::*;
-pub use normalize::{Contracts, Options, normalize};
+pub use normalize::{Options, normalize};

@@ -24,6 +24,8 @@ pub struct Node {
     pub links: Vec<Link>,
     /// What stands for each source variable that the normalizer was asked to keep.
     pub kept: Vec<(String, Expr)>,
+    /// For each instance whose guarantees are assumed: that its premise holds. These are yet to be proved.
+    pub expectations: Vec<Expr>,
 }
 
 #[derive(Clone, Debug)]

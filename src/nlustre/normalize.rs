@@ -9,8 +9,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fold::{self, FALSE, TRUE};
-use super::{Equation, Expr, Link, Node, Origin, Property, Stream, Var, arrange};
-use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, NodeId, Slot, Sort, Type, Unary, Value};
+use super::{Contracts, Equation, Expr, Link, Node, Origin, Property, Stream, Var, arrange, premise};
+use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, Slot, Sort, Type, Unary, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -23,39 +23,34 @@ pub struct Options {
     pub contracts: Contracts,
 }
 
-/// What is already proved of callees.
-#[derive(Clone, Debug, Default)]
-pub struct Contracts {
-    /// Indices into each node's properties. The flat node assumes these of every instance.
-    pub proved: FxHashMap<NodeId, Vec<usize>>,
-    /// The nodes whose bodies are left out. What those define becomes free.
-    pub hidden: FxHashSet<NodeId>,
-}
-
-/// The properties come in the order of [`Check::all`]. A callee gets only its own.
+/// The properties come in the order of [`Check::all`]. Those of a callee are conditional on its [`premise`].
 pub fn normalize(instances: &Instances, options: &Options) -> Node {
     let mut normalizer = Normalizer::new(instances, options);
     let mut node = Node { name: instances.main().name.clone(), ..Node::default() };
     node.functions.clone_from(&instances.program().functions);
+    let given =
+        premise(instances.main()).filter(|_| options.as_callee).map(|var| instances.slot(InstanceId::MAIN, var));
     for check in Check::all(instances) {
         let (instance, expr) = check.expr(instances);
         match check {
             Check::Assumption(_, index) => {
-                node.assumptions.push(normalizer.assume(Origin::Assumption(instance, index), instance, expr));
+                node.assumptions.push(normalizer.assume(Origin::Assumption(instance, index), None, instance, expr));
             }
-            Check::Property(..) if options.as_callee && instance != InstanceId::MAIN => {}
             Check::Property(_, index) => {
-                let (expr, _) = normalizer.recording(|normalizer| normalizer.guarded(instance, expr));
+                let (expr, _) = normalizer.recording(|this| this.conditional(given, instance, expr));
                 let core::Property { name, kind, span, .. } = &instances.node(instance).properties[index];
                 node.properties.push(Property { name: name.clone(), kind: *kind, expr, span: *span, instance, index });
             }
         }
     }
-    for instance in instances.ids() {
-        let proved = options.contracts.proved.get(&instances.node_id(instance));
-        for (place, &index) in proved.into_iter().flatten().enumerate() {
-            let expr = &instances.node(instance).properties[index].expr;
-            node.assumptions.push(normalizer.assume(Origin::Guarantee(instance, place), instance, expr));
+    for (guarantor, place, guarantee) in options.contracts.applied(instances) {
+        let (instance, index) = guarantee.of(instances, guarantor);
+        let own = premise(instances.node(guarantor)).map(|var| instances.slot(guarantor, var));
+        let expr = &instances.node(instance).properties[index].expr;
+        node.assumptions.push(normalizer.assume(Origin::Guarantee(guarantor, place), own, instance, expr));
+        if let (Some(own), 0) = (own, place) {
+            let held = core::Expr::Var(instances.slot_owner(own).1);
+            node.expectations.push(normalizer.recording(|this| this.conditional(given, guarantor, &held)).0);
         }
     }
     if options.unsliced || node.properties.is_empty() {
@@ -130,14 +125,16 @@ impl<'i> Normalizer<'i> {
         }
     }
 
-    fn assume(&mut self, origin: Origin, instance: InstanceId, expr: &core::Expr) -> Expr {
-        let (expr, reads) = self.recording(|this| this.guarded(instance, expr));
+    fn assume(&mut self, origin: Origin, given: Option<Slot>, instance: InstanceId, expr: &core::Expr) -> Expr {
+        let (expr, reads) = self.recording(|this| this.conditional(given, instance, expr));
         self.link(origin, None, reads);
         expr
     }
 
-    fn guarded(&mut self, instance: InstanceId, expr: &core::Expr) -> Expr {
-        fold::guard(self.read(Origin::Active(instance)), self.translate(instance, expr, false))
+    /// `expr`, wherever `given` is true and `instance` is active.
+    fn conditional(&mut self, given: Option<Slot>, instance: InstanceId, expr: &core::Expr) -> Expr {
+        let expr = fold::guard(self.read(Origin::Active(instance)), self.translate(instance, expr, false));
+        fold::guard(given.map_or(TRUE, |slot| self.read(Origin::Variable(slot))), expr)
     }
 
     /// `later` tells that the instance is past its first step, as in the right arm of `->`.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::{Event, Job};
-use crate::core::{Check, Instances, NodeId, Value, replay};
+use crate::core::{Check, InstanceId, Instances, NodeId, Value, replay};
 use crate::engine::{self, Decision, Reason, hints};
 use crate::nlustre::{self, Expr, Origin};
 use crate::report::findings::{self, Findings, Proof, Property, Verdict, Witness};
@@ -195,13 +195,16 @@ impl Decided<'_> {
             }
         }
         let name = |node: NodeId| self.instances.program().nodes[node.0 as usize].name.clone();
-        if let Some((outline, callees)) = self.decision.parts.split_last() {
-            found.proved_contracts = callees.iter().map(|part| name(part.root)).collect();
-            found.proved_contracts.dedup();
-            for induction in &outline.inductions {
+        for part in &self.decision.parts {
+            if part.root != self.instances.node_id(InstanceId::MAIN) {
+                found.proved_contracts.push(name(part.root));
+                continue;
+            }
+            for induction in &part.inductions {
                 induction.properties.iter().for_each(|&proved| found.properties[proved].k = Some(induction.k));
             }
         }
+        found.proved_contracts.dedup();
         for (property, nodes) in &self.decision.weak_contracts {
             found.properties[*property].weak_contracts = nodes.iter().copied().map(name).collect();
         }
