@@ -26,6 +26,8 @@ pub struct File {
     /// The file as stored, for hashes and copies.
     pub bytes: Vec<u8>,
     pub text: String,
+    /// Where each line starts in `text`.
+    lines: Vec<u32>,
 }
 
 /// The file that the user named, then those that it includes.
@@ -35,10 +37,15 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Bytes that are not UTF-8 become U+FFFD, which only comments and labels may hold.
+    /// Bytes that are not UTF-8 are read as Latin-1, which only comments and labels may hold.
     pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) -> FileId {
-        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
-        self.files.push(File { path, bytes, text });
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().copied().map(char::from));
+        }
+        let lines = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        self.files.push(File { path, bytes, text, lines });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -52,9 +59,9 @@ impl Sources {
 
     /// The line and column where `span` starts, both from 1.
     pub fn position(&self, span: Span) -> (usize, usize) {
-        let before = &self.file(span.file).text[..span.start as usize];
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        (before.matches('\n').count() + 1, line.chars().count() + 1)
+        let file = self.file(span.file);
+        let line = file.lines.partition_point(|&start| start <= span.start);
+        (line, self.text(Span { start: file.lines[line - 1], end: span.start, ..span }).chars().count() + 1)
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// The nodes to check, each on its own. No node calls one of them.
     pub mains: Vec<NodeId>,
+    /// The source's global constants that have a value, by name, for hints to refer to. No theorem reads this.
+    pub constants: Vec<(String, Value)>,
 }
 
 /// An unknown function from numbers to a number: one result of an imported function, an

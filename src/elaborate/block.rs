@@ -18,14 +18,13 @@ use crate::syntax::{self, Block, Child, Choice, ExprKind, Name, Statement, State
 
 impl<'a> Elaborator<'a> {
     /// A node's locals may not hide its inputs and outputs, while its contract sees none of them.
-    pub fn node_body(&mut self, body: &'a Block, outputs: &[Declared<'a>]) {
+    pub fn node_body(&mut self, body: &'a Block) {
         for name in body.variables.iter().map(|it| &it.name).chain(body.constants.iter().map(|it| &it.name)) {
             if self.local(&name.text).is_some() {
                 self.recover::<()>(Err(super::scope::declared_twice(name).into()));
             }
         }
         self.scoped(|this| this.block(body));
-        self.check_defined(outputs);
     }
 
     /// Leaves the block's scope open, for the caller to close.
@@ -71,7 +70,7 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn check_defined(&mut self, declared: &[Declared<'a>]) {
+    pub fn check_defined(&mut self, declared: &[Declared<'a>]) {
         // After an error, the equation may be the one that failed.
         for Declared { variable, flow, .. } in declared.iter().filter(|_| !self.node.failed).collect::<Vec<_>>() {
             let variables = flow.value.variables().unwrap_or_default();

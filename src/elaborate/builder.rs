@@ -8,7 +8,7 @@ use super::state::{Elaborator, Outcome};
 use super::temporal::Delay;
 use super::term;
 use super::value::{Kind, Value};
-use crate::core::{self, Expr, MemoryId, Property, VarId};
+use crate::core::{self, AssumptionKind, Expr, MemoryId, NodeId, Property, VarId};
 use crate::source::{Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,6 +64,14 @@ pub struct Builder {
     pub failed: bool,
     /// It failed on a size that is no constant.
     pub needs_sizes: bool,
+}
+
+/// What a finished Core node has, in itself or in a node under it.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    /// Its outputs depend on more than its current inputs.
+    pub has_state: bool,
+    pub has_asserts: bool,
 }
 
 /// The lengths of all that an expression can add to.
@@ -145,6 +153,31 @@ impl Elaborator<'_> {
         let var = self.node.variable(hint.to_owned(), kind.core_type(), span, true);
         self.node.slot(var).status = Status::Defined;
         var
+    }
+
+    pub fn add_node(&mut self, node: core::Node) -> NodeId {
+        let callees = || node.calls.iter().map(|call| self.traits[call.node.0 as usize]);
+        let mut exprs = node.equations.iter().map(|it| &it.expr).chain(node.calls.iter().flat_map(|it| &it.arguments));
+        self.traits.push(Traits {
+            has_state: !(node.memories.is_empty() && node.free.is_empty())
+                || callees().any(|callee| callee.has_state)
+                || exprs.any(term::has_arrow),
+            has_asserts: node.assumptions.iter().any(|assumption| assumption.kind == AssumptionKind::Assert)
+                || callees().any(|callee| callee.has_asserts),
+        });
+        self.program.nodes.push(node);
+        NodeId(self.program.nodes.len() as u32 - 1)
+    }
+
+    pub fn callees_since(&self, point: Checkpoint) -> impl Iterator<Item = Traits> {
+        self.node.core.calls[point.calls..].iter().map(|call| self.traits[call.node.0 as usize])
+    }
+
+    /// Whether a delay or a call with state has been added since `point`.
+    pub fn has_state_since(&self, point: Checkpoint) -> bool {
+        self.node.core.memories.len() > point.memories
+            || self.node.delays.len() > point.delays
+            || self.callees_since(point).any(|callee| callee.has_state)
     }
 
     pub fn equate(&mut self, var: VarId, expr: Expr, span: Span) {

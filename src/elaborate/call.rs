@@ -1,5 +1,7 @@
 //! Calls, with `restart`, `activate` and `condact`.
 
+use rustc_hash::FxHashMap;
+
 use super::clock::slower;
 use super::expression::same_count;
 use super::iterator::Iteration;
@@ -9,9 +11,8 @@ use super::state::{Elaborator, Outcome, counted, fail};
 use super::term;
 use super::value::{Clock, Flow, Flows, Kind};
 use crate::core::{Expr, VarId};
-use crate::source::Span;
-use crate::syntax::{self, Activation, Call, ExprKind, Operator, StaticKind, Unary};
-use rustc_hash::FxHashMap;
+use crate::source::{Diagnostic, Span};
+use crate::syntax::{self, Activation, Call, Dialect, ExprKind, Operator, StaticKind, Unary};
 
 /// Whatever can be applied to arguments.
 #[derive(Clone, Debug, PartialEq)]
@@ -128,7 +129,7 @@ impl<'a> Elaborator<'a> {
                 fail(span, "a static argument must be a known constant")
             }
             Static::Type(ty) if ty.is_local() => {
-                Err(crate::source::Diagnostic::unsupported(span, "type arguments with a local refinement").into())
+                Err(Diagnostic::unsupported(span, "type arguments with a local refinement").into())
             }
             _ => Ok(argument),
         }
@@ -137,8 +138,8 @@ impl<'a> Elaborator<'a> {
     /// With `targets`, the results go straight into those variables where they fit.
     pub fn call(&mut self, call: &'a Call, targets: Option<&[Flow]>, span: Span) -> Outcome<Flows> {
         let Some(activation) = &call.activation else {
-            let arguments = self.exprs(&call.arguments)?;
-            return self.driven_call(call, arguments, Drive::Plain, targets, span);
+            let apply = |this: &mut Self, arguments| this.driven_call(call, arguments, Drive::Plain, targets, span);
+            return self.with_arguments(&call.arguments, apply, span);
         };
         let (Activation::Sampled(test) | Activation::Held(test, _) | Activation::Raw(test)) = activation;
         let (condition, clock) = self.condition(test)?;
@@ -149,6 +150,7 @@ impl<'a> Elaborator<'a> {
         let (condition, clock) = (self.as_clock_condition(condition, test.span), self.or_ambient(clock));
         self.scoped(|this| {
             this.context.clock = clock.clone();
+            this.context.taken = term::TRUE;
             let results = this.sampled_call(call, slower(clock.clone(), condition.clone()), span)?;
             let Activation::Held(_, defaults) = activation else { return Ok(results) };
             let mut defaults = this.exprs(defaults)?.into_iter();
@@ -186,11 +188,18 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Flows> {
         let callee = self.callee(&call.callee)?;
         let restart = call.restart.as_ref().map(|restart| self.condition(restart)).transpose()?;
+        if restart.is_some() && call.activation.is_some() && self.options.dialect.is_none() && !self.source.verbatim {
+            let warning = Diagnostic::new(span, "a restart while this call is inactive applies at its next activation");
+            self.warnings.push(warning.help("Kind 2 ignores such a restart; `--dialect kind2` does so too"));
+        }
         self.scoped(|this| {
-            match restart {
-                Some((restart, _)) if this.source.verbatim => this.context.restart = restart,
-                Some((restart, clock)) => this.restart(restart, &this.or_ambient(clock), span),
-                None => {}
+            match (restart, &drive) {
+                (Some((restart, _)), _) if this.source.verbatim => this.context.restart = restart,
+                (Some((restart, _)), Drive::Sampled(clock)) if this.speaks(Dialect::Kind2) => {
+                    this.restart(restart, clock, span)
+                }
+                (Some((restart, clock)), _) => this.restart(restart, &this.or_ambient(clock), span),
+                (None, _) => {}
             }
             match drive {
                 Drive::Plain => {}

@@ -4,11 +4,11 @@ use super::scope::{GlobalValue, Progress};
 use super::state::{Context, Elaborator, Failure, Outcome, fail, fail_with_help};
 use super::term::{self, FALSE, TRUE};
 use super::types::{Constraints, Type};
-use super::value::{Kind, Value};
+use super::value::{Flow, Kind, Value};
 use crate::core::{AssumptionKind, Expr, PropertyKind};
 use crate::number::Rational;
 use crate::source::Span;
-use crate::syntax::{self, Constant};
+use crate::syntax::{self, Constant, Dialect};
 
 impl<'a> Elaborator<'a> {
     /// Works out a global declaration. Its errors are its own, whoever asked.
@@ -23,6 +23,23 @@ impl<'a> Elaborator<'a> {
         })
     }
 
+    /// Checks a global constant, and notes what main nodes and hints need of it.
+    pub fn check_constant(&mut self, constant: &'a Constant) -> Outcome<()> {
+        let value = self.global_constant(constant, constant.name.span)?;
+        let is_shared = matches!(self.globals.constant_values[constant.name.text.as_str()], Progress::Done(Some(_)));
+        if !is_shared && constant.ty.as_ref().is_some_and(|ty| self.ty(ty).is_ok_and(|ty| ty.is_constrained())) {
+            self.globals.typed_constants.push(&constant.name);
+        }
+        let mut scalars = value.scalars().into_iter();
+        Type::of(&value).build(constant.name.text.clone(), &mut |name, _, _| {
+            if let Some(Expr::Const(value)) = scalars.next().map(|scalar| &scalar.expr) {
+                self.program.constants.push((name, value.clone()));
+            }
+            TRUE
+        });
+        Ok(())
+    }
+
     pub fn global_value(&mut self, name: &'a str, span: Span) -> Outcome<Option<Value>> {
         Ok(Some(match self.globals.values.get(name).copied() {
             Some(GlobalValue::Constant(constant)) => self.global_constant(constant, span)?,
@@ -30,8 +47,8 @@ impl<'a> Elaborator<'a> {
                 self.declared_type(declaration, Vec::new(), span)?.template().map(&mut |_, _| term::index(position))
             }
             // Vélus's names for the two constructors of `bool`.
-            None if name == "True" && self.compiles_to_c() => Kind::Bool.of(TRUE),
-            None if name == "False" && self.compiles_to_c() => Kind::Bool.of(FALSE),
+            None if name == "True" && self.may_speak(Dialect::Velus) => Kind::Bool.of(TRUE),
+            None if name == "False" && self.may_speak(Dialect::Velus) => Kind::Bool.of(FALSE),
             None => return Ok(None),
         }))
     }
@@ -78,10 +95,10 @@ impl<'a> Elaborator<'a> {
     fn defined_constant(&mut self, constant: &'a Constant) -> Outcome<Value> {
         let expr = constant.value.as_deref().expect("the parser asks for a type or a value");
         let before = self.node.checkpoint();
-        let value = self.single(expr)?.value;
-        let mut varies = self.node.core.memories.len() > before.memories || self.node.delays.len() > before.delays;
-        value.scalars().iter().for_each(|it| it.expr.walk(&mut |part| varies |= matches!(part, Expr::Arrow(..))));
-        if varies {
+        let Flow { value, clock } = self.single(expr)?;
+        // A call gives its results a clock, whatever its arguments.
+        let clock = clock.filter(|_| self.callees_since(before).next().is_none());
+        if clock.is_some() || self.has_state_since(before) {
             return fail_with_help(expr.span, "a constant cannot change from step to step", "declare it with `var`");
         }
         let value = self.atoms(&constant.name.text, value, expr.span);

@@ -1,7 +1,7 @@
 //! Contracts, and the types of a node's inputs and outputs, which are part of its contract.
 //!
 //! A main node assumes its assumptions. For a callee they are properties, and its guarantees bind only for
-//! as long as they have held. An imported node's guarantees are assumed instead of proved.
+//! as long as they have held, or in a function where they hold. An imported node's guarantees are assumed instead of proved.
 
 use super::builder::Role;
 use super::expression::same_count;
@@ -262,7 +262,11 @@ impl<'a> Elaborator<'a> {
             }
             self.prove(PropertyKind::Requirement, name, expr, span);
         }
-        let so_far = self.so_far(term::all(held), node.name.span);
+        let so_far = match term::all(held) {
+            // A function has no past.
+            now if node.is_function => self.atom("assumed", now, &Kind::Bool, node.name.span),
+            now => self.so_far(now, node.name.span),
+        };
         for Clause { name, expr, span } in guarantees {
             let expr = term::implies(so_far.clone(), expr);
             match node.imported {

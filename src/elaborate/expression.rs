@@ -161,7 +161,9 @@ impl<'a> Elaborator<'a> {
         if let (Unary::Neg, ExprKind::Int(number)) = (operator, &operand.kind) {
             return Ok([self.integer_literal(-number, span)?.on(None)].into());
         }
-        self.expr(operand)?.into_iter().map(|flow| self.unary(operator, flow, span)).collect()
+        let flows =
+            if matches!(operator, Unary::Pre | Unary::Current) { self.kept(operand) } else { self.expr(operand) };
+        flows?.into_iter().map(|flow| self.unary(operator, flow, span)).collect()
     }
 
     pub fn unary(&mut self, operator: Unary, flow: Flow, span: Span) -> Outcome<Flow> {
@@ -193,6 +195,9 @@ impl<'a> Elaborator<'a> {
         match operator {
             Binary::AndThen | Binary::OrElse | Binary::LazyImplies => self.short_circuit(operator, left, right, span),
             Binary::Repeat => self.repeat(left, right, span),
+            Binary::Arrow | Binary::Fby if self.tracks_branches() => {
+                self.phases_as_branches(operator, left, right, span)
+            }
             _ => {
                 let left = self.expr(left)?;
                 let right = self.expr(right)?;

@@ -98,13 +98,22 @@ impl fmt::Display for Machine {
 
 impl<'a> Elaborator<'a> {
     pub fn integer_literal(&self, number: Rational, span: Span) -> Outcome<Value> {
-        match self.int {
-            Kind::Machine(machine) if !machine.contains(&number) => fail_with_help(
+        let plain = match self.int {
+            Kind::Machine(machine) if !machine.contains(&number) => machine,
+            _ => return Ok(self.int.clone().of(term::int(number))),
+        };
+        // As in C, Vélus takes the first type that holds it, and an unsigned one only if it is not decimal.
+        let is_decimal = !self.sources.text(span).starts_with('0');
+        let wider = [(false, 32), (true, 64), (false, 64)].map(|(signed, width)| Machine { signed, width });
+        match wider.into_iter().find(|it| (it.signed || !is_decimal) && it.contains(&number)) {
+            Some(wider) if self.speaks(Dialect::Velus) && plain == Machine::C_INT => {
+                Ok(Kind::Machine(wider).of(term::int(number)))
+            }
+            _ => fail_with_help(
                 span,
-                format!("this number does not fit in the {} bits of `int`", machine.width),
+                format!("this number does not fit in the {} bits of `int`", plain.width),
                 "cast it to a wider type, or change `--int-width`",
             ),
-            _ => Ok(self.int.clone().of(term::int(number))),
         }
     }
 

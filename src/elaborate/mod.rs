@@ -7,6 +7,7 @@ mod arithmetic;
 mod array;
 mod automaton;
 mod block;
+mod branch;
 mod builder;
 mod call;
 mod clock;
@@ -122,12 +123,11 @@ fn load_from(
 
 /// By place, each once, and no more than anyone reads.
 fn in_order(mut messages: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    const MOST: usize = 50;
     messages.sort_by_key(|message| message.span);
     messages.dedup_by_key(|message| message.span.ok_or(message.message.clone()));
-    if messages.len() > MOST {
-        let rest = messages.drain(MOST..).count();
-        messages.push(Diagnostic::new(None, format!("{rest} more are not shown")));
+    if messages.len() > state::MAX_ERRORS {
+        messages.truncate(state::MAX_ERRORS);
+        messages.push(Diagnostic::new(None, format!("only the first {} are shown", state::MAX_ERRORS)));
     }
     messages
 }

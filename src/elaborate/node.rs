@@ -10,7 +10,7 @@ use super::types::Type;
 use super::value::{Flow, Flows, Value};
 use crate::core::{self, Expr, NodeId};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Name, StaticKind, TypeKind, Variable};
+use crate::syntax::{self, Dialect, Name, StaticKind, TypeKind, Variable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Static<'a> {
@@ -198,25 +198,34 @@ impl<'a> Elaborator<'a> {
         let variables = |group: &[Declared]| group.iter().flat_map(|it| it.flow.value.variables()).flatten().collect();
         (self.node.core.inputs, self.node.core.outputs) = (variables(inputs), variables(outputs));
         self.node.core.inputs.iter().for_each(|input| self.node.slots[input.0 as usize].status = Status::Input);
-        match &node.body {
-            Some(body) => self.node_body(body, outputs),
-            None => self.imported_body(node, key, inputs, outputs)?,
+        if let Some(body) = &node.body {
+            self.node_body(body);
         }
+        if node.body.is_none() || node.is_function && self.speaks(Dialect::Kind2) && !self.node.failed {
+            self.leave_outputs_open(node, key, inputs, outputs)?;
+        }
+        self.check_defined(outputs);
         self.contract(node, inputs, outputs);
         self.check_lasts();
+        let own_properties = self.node.core.properties.len();
+        if key.role == Role::Main {
+            for name in self.globals.typed_constants.clone() {
+                self.global_value(&name.text, name.span)?;
+            }
+        }
         if self.node.failed {
             return Err(Failure(None));
         }
         self.call_delay_nodes();
         let mut core = std::mem::take(&mut self.node.core);
-        let own_properties = core.properties.len();
         core.properties.append(&mut self.node.added_properties);
         let flows = |group: &[Declared]| group.iter().map(|it| it.flow.clone()).collect();
         Ok(Interface { node: self.add_node(core), inputs: flows(inputs), outputs: flows(outputs), own_properties })
     }
 
-    /// An imported node's outputs are free. An imported function's are unknown functions of its inputs.
-    fn imported_body(
+    /// An imported node's outputs are free. An imported function's are unknown functions of its inputs,
+    /// and under Kind 2 so are those that a function's body leaves out.
+    fn leave_outputs_open(
         &mut self,
         node: &'a syntax::Node,
         key: &Key<'a>,
@@ -227,6 +236,9 @@ impl<'a> Elaborator<'a> {
         let identity = format!("{} {:?} {:?}", node.name.text, key.statics, key.constants);
         for output in outputs.iter().flat_map(|output| output.flow.value.scalars()) {
             let Expr::Var(var) = output.expr else { unreachable!("outputs are variables") };
+            if self.node.slot(var).status != Status::Undefined {
+                continue;
+            }
             if !node.is_function {
                 self.leave_free(var);
                 continue;

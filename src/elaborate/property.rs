@@ -2,7 +2,7 @@
 
 use super::builder::Role;
 use super::state::{Elaborator, Outcome};
-use super::term::{self, FALSE, TRUE};
+use super::term::{self, TRUE};
 use super::types::{Constraints, Type};
 use super::value::{Clock, Kind, Value};
 use crate::core::{Assumption, AssumptionKind, Expr, Property, PropertyKind};
@@ -16,7 +16,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Whether it runs, and in branches that are taken.
-    fn reached(&self, clock: &Clock) -> Expr {
+    pub fn reached(&self, clock: &Clock) -> Expr {
         term::and(self.running(clock), self.context.taken.clone())
     }
 
@@ -104,48 +104,5 @@ impl<'a> Elaborator<'a> {
             self.oblige_type(PropertyKind::Obligation, &self.excerpt(subject.span), written.span, &ty, &value)?;
         }
         Ok(value)
-    }
-
-    fn covers(&self) -> bool {
-        self.options.coverage_goals && self.node.role == Role::Main
-    }
-
-    /// Whether anything reads which branches of expressions are taken.
-    pub fn tracks_branches(&self) -> bool {
-        self.options.runtime_errors || self.covers()
-    }
-
-    /// Goes on inside a branch that is taken under `condition`.
-    pub fn take_branch(&mut self, condition: Expr, span: Span) {
-        let taken = term::and(self.context.taken.clone(), condition);
-        self.context.taken = if self.tracks_branches() { self.atom("taken", taken, &Kind::Bool, span) } else { taken };
-    }
-
-    /// Under `--runtime-errors`, asks for a proof that the operation at `span` is `safe` from `error`.
-    pub fn rule_out(&mut self, error: &str, safe: Expr, span: Span) {
-        let expr = term::implies(self.reached(&self.context.clock), safe);
-        if self.options.runtime_errors && expr != TRUE {
-            let name = format!("no {error} in {}", self.excerpt(span));
-            self.node.added_properties.push(Property { name, kind: PropertyKind::Obligation, expr, span });
-        }
-    }
-
-    /// For test generation, makes it a goal to get here with `condition` true.
-    pub fn cover(&mut self, name: impl FnOnce(&Self) -> String, condition: &Expr, span: Span) {
-        if !self.covers() {
-            return;
-        }
-        let reached = term::and(self.reached(&self.context.clock), condition.clone());
-        // An unrolled equation has branches that only some elements have.
-        if reached != FALSE || !self.context.unrolled {
-            let goal = Property { name: name(self), kind: PropertyKind::Reachable, expr: term::not(reached), span };
-            self.node.added_properties.push(goal);
-        }
-    }
-
-    /// The two goals of a choice on the condition written at `span`.
-    pub fn cover_choice(&mut self, condition: &Expr, span: Span) {
-        self.cover(|this| format!("then of {}", this.excerpt(span)), condition, span);
-        self.cover(|this| format!("else of {}", this.excerpt(span)), &term::not(condition.clone()), span);
     }
 }

@@ -63,6 +63,8 @@ pub struct Globals<'a> {
     pub nodes: Vec<&'a syntax::Node>,
     /// `Done(None)` for a constant that each node works out for itself.
     pub constant_values: FxHashMap<&'a str, Progress<Option<Value>>>,
+    /// The constants whose types say something that each main node assumes or proves, read or not.
+    pub typed_constants: Vec<&'a Name>,
     pub type_values: FxHashMap<&'a str, Progress<Type<'a>>>,
 }
 
@@ -170,8 +172,7 @@ impl<'a> Elaborator<'a> {
             return Ok(value.on(None));
         }
         let locals = self.enclosing_scopes().flat_map(|scope| scope.streams.keys());
-        // Suggestions take a pass over all names, which only the first errors are worth.
-        let known = locals.chain(self.globals.values.keys()).copied().take_while(|_| self.node.errors.len() < 20);
+        let known = locals.chain(self.globals.values.keys()).copied();
         Err(unknown("variable or constant", name, span, known).into())
     }
 

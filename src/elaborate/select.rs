@@ -61,7 +61,7 @@ impl<'a> Elaborator<'a> {
                 Declaration::Type(it) if it.parameters.is_empty() => {
                     self.declared_type(it, Vec::new(), it.name.span).map(drop)
                 }
-                Declaration::Constant(it) => self.global_value(&it.name.text, it.name.span).map(drop),
+                Declaration::Constant(it) => self.check_constant(it),
                 Declaration::Oracle(it) => self.globally(it.name.span, |this| this.declared_oracle(it)).map(drop),
                 _ => Ok(()),
             };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::builder::Builder;
+use super::builder::{Builder, Traits};
 use super::node::Instance;
 use super::scope::{GLOBAL, Globals, Scope, ScopeId};
 use super::term::{FALSE, TRUE};
@@ -16,6 +16,9 @@ use crate::syntax::{self, Dialect};
 const MAX_EXPANSION: usize = 3_000_000;
 /// The most calls, constants and types that may wait on one another.
 const MAX_DEPENDENCY_DEPTH: usize = 10_000;
+
+/// Work stops after this many errors, each of which may take a pass over all names.
+pub const MAX_ERRORS: usize = 50;
 
 /// Without a message, the cause has been reported already.
 #[derive(Debug)]
@@ -78,6 +81,8 @@ pub struct Elaborator<'a> {
     pub instances: Vec<Vec<Instance<'a>>>,
     /// Every node elaborated so far, whether a main node needs it or not.
     pub program: core::Program,
+    /// For each node of `program`.
+    pub traits: Vec<Traits>,
     pub functions: FxHashMap<String, FunctionId>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
@@ -102,6 +107,7 @@ impl<'a> Elaborator<'a> {
             scopes: vec![Scope::default()],
             instances: Vec::new(),
             program: core::Program::default(),
+            traits: Vec::new(),
             functions: FxHashMap::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -117,6 +123,10 @@ impl<'a> Elaborator<'a> {
 
     pub fn speaks(&self, dialect: Dialect) -> bool {
         self.options.dialect == Some(dialect)
+    }
+
+    pub fn may_speak(&self, dialect: Dialect) -> bool {
+        self.options.dialect.is_none_or(|named| named == dialect)
     }
 
     pub fn compiles_to_c(&self) -> bool {
@@ -164,6 +174,11 @@ impl<'a> Elaborator<'a> {
         let keep = |Failure(error)| {
             self.node.failed = true;
             self.node.errors.extend(error.map(|error| *error));
+            // Errors about sizes are dropped once a caller gives them.
+            if !self.node.needs_sizes && self.errors.len() + self.node.errors.len() > MAX_ERRORS {
+                self.errors.append(&mut self.node.errors);
+                self.exhausted = true;
+            }
         };
         outcome.map_err(keep).ok()
     }

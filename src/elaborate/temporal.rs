@@ -88,11 +88,15 @@ impl Elaborator<'_> {
         memory
     }
 
-    /// A subrange bounds the first value of `pre x` only where it is assumed, or under JKind, which does so always.
+    /// A subrange bounds the first value of `pre x` only where it is assumed.
+    /// JKind lets it do so always, and Kind 2 never.
     fn first_value_type(&mut self, operand: &Expr, kind: &Kind) -> core::Type {
         let &Expr::Var(var) = operand else { return kind.core_type() };
         let assumed = self.node.role == Role::Main && self.node.slot(var).status == Status::Input;
-        if (assumed || self.speaks(Dialect::JKind)) && !self.source.verbatim && *kind == self.int {
+        if (assumed && !self.speaks(Dialect::Kind2) || self.speaks(Dialect::JKind))
+            && !self.source.verbatim
+            && *kind == self.int
+        {
             return self.node.var(var).ty.clone();
         }
         kind.core_type()
@@ -173,11 +177,6 @@ impl Elaborator<'_> {
         }
         let node = self.add_node(callee);
         self.add_call(node, arguments, results, timing, span);
-    }
-
-    pub fn add_node(&mut self, node: core::Node) -> NodeId {
-        self.program.nodes.push(node);
-        NodeId(self.program.nodes.len() as u32 - 1)
     }
 
     /// Linking gives the call its name.

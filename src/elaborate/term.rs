@@ -28,6 +28,19 @@ pub fn is_atom(expr: &Expr) -> bool {
     }
 }
 
+/// Whether a few copies of `expr` cost little.
+pub fn is_small(expr: &Expr) -> bool {
+    let mut size = 0;
+    expr.walk(&mut |_| size += 1);
+    size <= 24
+}
+
+pub fn has_arrow(expr: &Expr) -> bool {
+    let mut found = false;
+    expr.walk(&mut |part| found |= matches!(part, Expr::Arrow(..)));
+    found
+}
+
 pub fn unary(operator: Unary, operand: Expr) -> Expr {
     match &operand {
         Expr::Const(value) => Expr::Const(operator.apply(value)),

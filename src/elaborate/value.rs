@@ -25,7 +25,7 @@ pub enum Kind {
     Abstract(Rc<str>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Enumeration {
     pub name: String,
     pub labels: Arc<[String]>,

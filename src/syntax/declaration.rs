@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::lexer::Kind;
 use super::parser::{NodeFacts, Parsed, Parser};
-use super::{Block, Constant, Declaration, Name, Node, StaticKind, Type, TypeDeclaration, TypeKind, Variable};
+use super::{Block, Constant, Declaration, Name, Node, Static, StaticKind, Type, TypeDeclaration, TypeKind, Variable};
 
 impl Parser<'_> {
     pub fn declarations(&mut self) {
@@ -130,7 +130,10 @@ impl Parser<'_> {
                 return self.unsupported("node aliases with static parameters");
             }
             self.advance();
-            let callee = self.called()?;
+            let mut callee = self.called()?;
+            if self.at("<") {
+                callee.statics = self.type_arguments()?.into_iter().map(Static::Type).collect();
+            }
             self.eat(";");
             self.declare(Declaration::Alias(name, callee));
             return Ok(());

@@ -59,6 +59,9 @@ impl Parser<'_> {
         } else {
             ExprKind::Index(owner, first)
         };
+        if self.at(",") {
+            return Err(Diagnostic::unsupported(self.here(), "lists of indices").help("write `a[i][j]`").into());
+        }
         self.expect(close)?;
         Ok(kind)
     }
@@ -102,14 +105,25 @@ impl Parser<'_> {
         parse(self)
     }
 
+    /// A numeral, which in Vélus may have a suffix as in C.
     fn number(&mut self) -> Parsed<ExprKind> {
-        let (token, next) = (self.ahead(0), self.ahead(1));
-        let span = self.advance();
-        if next.start == span.end
-            && ["u", "l", "ul", "ll", "ull", "f"].iter().any(|s| next.text.eq_ignore_ascii_case(s))
-        {
-            return self.unsupported("C suffixes on numbers");
-        }
+        let (kind, span) = (self.kind(), self.here());
+        let number = self.numeral()?;
+        let suffix = if self.here().start == span.end { self.peek().to_ascii_lowercase() } else { String::new() };
+        let ty = match (kind, suffix.as_str()) {
+            (Kind::Real, "f" | "l") => "real",
+            (Kind::Integer, "u") if matches!(&number, ExprKind::Int(it) if *it >= (1_i64 << 32).into()) => "uint64",
+            (Kind::Integer, "u") => "uint32",
+            (Kind::Integer, "ll") => "int64",
+            (Kind::Integer, "ull" | "llu") => "uint64",
+            (Kind::Integer, "l" | "ul" | "lu") => return self.unsupported("numbers of C's type `long`"),
+            _ => return Ok(number),
+        };
+        Ok(ExprKind::Cast(Type::named(Name::new(ty, self.advance())), number.at(span)))
+    }
+
+    fn numeral(&mut self) -> Parsed<ExprKind> {
+        let (token, span) = (self.ahead(0), self.advance());
         let too_long = || format!("this number has more than {} digits", literal::MAX_DIGITS);
         let value = literal::value(token.text).ok_or_else(|| Diagnostic::new(span, too_long()))?;
         if token.kind == Kind::Real {

@@ -210,6 +210,9 @@ impl<'t> Parser<'t> {
     }
 
     pub fn unexpected(&self, expected: &str) -> Box<Diagnostic> {
+        if self.at("%") && self.is_name(1) && self.follows(2, ":") {
+            return Diagnostic::unsupported(self.here(), "pragmas").into();
+        }
         let found = match self.kind() {
             Kind::End => "the end of the file".to_owned(),
             Kind::String => "a string".to_owned(),

@@ -1,5 +1,6 @@
 //! What stands in a node's body: equations, annotations and control blocks.
 
+use super::expression::infix;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{Automaton, Binary, Block, Child, Choice, ExprKind, Name, State, Statement, StatementKind, Transition};
@@ -65,7 +66,7 @@ impl<'t> Parser<'t> {
                 (block.extracted, self.node.extracted) = (true, true);
                 return Ok(None);
             }
-            "check" if self.follows(1, "{") || self.follows(2, "{") && !self.follows(1, "any") => {
+            "check" if self.begins_braced_check() => {
                 self.advance();
                 self.node.has_checks = true;
                 return Ok(Some(StatementKind::Check(self.braced_claim()?)));
@@ -79,6 +80,18 @@ impl<'t> Parser<'t> {
             }
         }
         Ok(Some(kind))
+    }
+
+    /// Tells LustreSpec's `check name { e }` from a property that begins with a record.
+    fn begins_braced_check(&self) -> bool {
+        let Some(open) = (1..=2).find(|&offset| self.follows(offset, "{")) else { return false };
+        let mut depth = 0;
+        let inside = self.rest()[open..].iter().take_while(|token| {
+            depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+            depth > 0 && token.text != "check"
+        });
+        let next = self.ahead(open + inside.count() + 1).text;
+        !matches!(self.ahead(1).text, "any" | "choose") && !matches!(next, "." | "{") && infix(next).is_none()
     }
 
     /// A statement up to its semicolon.

@@ -49,7 +49,7 @@ impl Parser<'_> {
             }
             ("struct", "{") | ("{", _) => {
                 self.eat("struct");
-                TypeKind::Record(self.bracketed(["{", "}"], &[";", ","], Self::variables)?.concat())
+                TypeKind::Record(self.bracketed(["{", "}"], &[";", ","], Self::fields)?.concat())
             }
             ("[", _) => TypeKind::Tuple(self.bracketed(["[", "]"], &[","], Self::ty)?),
             ("uint" | "sint", "<") => return self.sized_type(),
@@ -62,6 +62,11 @@ impl Parser<'_> {
             _ => return Ok(Type::named(self.word())),
         };
         Ok(Rc::new(Type { kind, span: self.since(start) }))
+    }
+
+    fn fields(&mut self) -> Parsed<Vec<Variable>> {
+        let fields = self.variables()?;
+        if self.at("=") { self.unsupported("default values of fields") } else { Ok(fields) }
     }
 
     fn constructors(&mut self) -> Parsed<Vec<Name>> {
