@@ -4,39 +4,60 @@
 #   make proofs   only checks the theorems, counterexamples included
 #   make audit    the assessor's re-check, from the sources alone: see audit.sh
 #   make clean    removes what Rocq compiled
+#
+# It uses every core, unless -j says otherwise.
 
 LIBRARY := $(filter %.v,$(shell cat _CoqProject))
 PROOFS := $(sort $(wildcard certs/*/Proof.v certs/*/node_*/Proof.v))
+VERSION := .rocq-version
+BUILD = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
-.PHONY: verdicts proofs library audit clean
+.PHONY: verdicts proofs library each-proof audit clean
 .DELETE_ON_ERROR:
+.SECONDEXPANSION:
 
 # One certificate that fails, say for want of SMTCoq, does not keep the others from being checked.
 verdicts: library
-	@$(MAKE) --no-print-directory --silent --keep-going proofs; status=$$?; sh ./verdicts.sh && exit $$status
+	@$(MAKE) $(BUILD) --keep-going each-proof; status=$$?; sh ./verdicts.sh && exit $$status
 
-proofs: library $(PROOFS:=o)
+proofs: library
+	@$(MAKE) $(BUILD) --keep-going each-proof
+	@sh ./verdicts.sh --whole
 
-library: $(LIBRARY:=o)
+# What another version of Rocq compiled is compiled again.
+library:
+	@now=$$(sh ./rocq.sh version) && { [ "$$now" = "$$(cat $(VERSION) 2>/dev/null)" ] || rm -f $(VERSION); }
+	@$(MAKE) $(BUILD) $(LIBRARY:=o)
+
+each-proof: $(PROOFS:=o)
 
 audit:
 	@sh ./audit.sh
 
 clean:
-	@find $(LIBRARY:=o) $(wildcard certs) -name '*.vo' -exec rm {} + 2>/dev/null || true
+	@rm -f $(VERSION) $(foreach file,$(LIBRARY) $(PROOFS),$(file)o $(file)ok $(file)os)
 
-# _CoqProject lists each file after those that it needs.
-previous :=
-$(foreach file,$(LIBRARY),$(eval $(file)o: $(previous))$(eval previous := $(file)o))
+$(VERSION):
+	@sh ./rocq.sh version >$@
 
-$(LIBRARY:=o): %.vo: %.v
+# _CoqProject lists each file after those that it needs, so a file waits for the earlier ones that it names.
+$(foreach rule,$(shell awk -F '[^A-Za-z]+' ' \
+	FNR == 1 { n = split(FILENAME, path); files[path[n - 1]] = files[path[n - 1]] " " FILENAME } \
+	{ for (i = 1; i <= NF; i++) if ($$i in files) for (n = split(files[$$i], named, " "); n; n--) \
+		if (named[n] != FILENAME) print FILENAME "o:" named[n] "o" }' $(LIBRARY)),$(eval $(rule)))
+
+$(LIBRARY:=o): %.vo: %.v $(VERSION)
 	@echo "ROCQ $<"
 	@sh ./rocq.sh compile $<
 
-# Proof.v loads the other three, so that Rocq starts only once.
-$(PROOFS:=o): %/Proof.vo: %/Proof.v %/Statement.v %/NLustre.v %/Denotation.v $(previous)
+# Proof.v loads the files beside it, so that Rocq starts only once. If anything was edited since lusproof
+# wrote it, it no longer suffices that Proof.v compiles: its theorems must still be those of the verdicts.
+$(PROOFS:=o): %/Proof.vo: %/Proof.v %/Statement.v %/verdicts.tsv $$(wildcard $$*/*.v) $(LIBRARY:=o)
 	@echo "ROCQ $<"
-	@rocq=$$PWD/rocq.sh && cd $* && rm -f Proof.vo checked.txt && \
-	if sh "$$rocq" compile Proof.v; then sh "$$rocq" version | head -n 1 >checked.txt; else \
-	! grep -q 'Require.*SMTCoq' Proof.v || echo "  = help: this certificate needs SMTCoq and veriT: see docs/smtcoq.md of lusproof" >&2; \
-	exit 1; fi
+	@rm -f $@ $*/checked.txt
+	@rocq=$$PWD/rocq.sh && cd $* && sh "$$rocq" compile Proof.v || { \
+		! grep -q 'Require.*SMTCoq' Proof.v || \
+		echo "  = help: this certificate needs SMTCoq and veriT: see docs/smtcoq.md of lusproof" >&2; exit 1; }
+	@(cd certs/$(word 2,$(subst /, ,$*)) && sha256sum --check --status SHA256SUMS) 2>/dev/null || { \
+		echo "$* is not as lusproof wrote it: testing its theorems against its verdicts"; sh ./theorems.sh $*; }
+	@head -n 1 $(VERSION) >$*/checked.txt

@@ -7,12 +7,13 @@ library=${0%/*}
 action=$1
 shift
 
-# Large certificates need a deep stack, and Rocq starts sooner when it seldom collects garbage.
+# Large certificates need a deep stack. Small ones take half the time in a roomy heap of huge pages.
 ulimit -s unlimited 2>/dev/null || ulimit -s "$(ulimit -H -s)"
-export OCAMLRUNPARAM="${OCAMLRUNPARAM:-s=4M,o=400}"
+export OCAMLRUNPARAM="${OCAMLRUNPARAM:-s=8M,h=32M,o=400}"
+export GLIBC_TUNABLES="${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}"
 
 case $action in
-compile) set -- -q -noglob -exclude-dir certs -Q "$library" Lusproof "$@" ;;
+compile) set -- -q -noglob -w -unknown-warning,-deprecated,-register-all -exclude-dir certs -Q "$library" Lusproof "$@" ;;
 check) set -- -silent -bytecode-compiler yes -Q "$library" Lusproof "$@" ;;
 version) set -- --version ;;
 esac

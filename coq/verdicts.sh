@@ -1,12 +1,13 @@
 #!/bin/sh
 # Prints the verdicts of the certificates below the current folder: sh ./verdicts.sh [BUILD FOLDER]
 # Succeeds only if each is whole and compiled, there is a property, and every property is valid.
+# `sh ./verdicts.sh --whole` only tests that there are certificates, and that each is whole.
 
 built=${1:-.}
 status=0
 
 incomplete() {
-    printf 'error: %s\n  = help: %s\n' "$1" "$2" >&2
+    printf 'error: %s\n  = help: %s\n' "$1" "${2:-run \`lusproof gen\` on its source again}" >&2
     status=1
 }
 
@@ -19,20 +20,21 @@ set --
 for certificate in certs/*/; do
     [ -d "$certificate" ] || continue
     # The manifest is written last.
-    [ -f "${certificate}manifest.json" ] ||
-        incomplete "$certificate holds no whole certificate" "run \`lusproof gen\` on its source again"
-    for folder in "$certificate" "$certificate"node_*/; do
-        [ -f "${folder}Statement.v" ] || [ -f "${folder}verdicts.tsv" ] || continue
-        set -- "$@" "checked=$([ -f "$built/${folder}Proof.vo" ] && echo yes)" "${folder}verdicts.tsv"
-    done
+    if [ ! -f "${certificate}manifest.json" ] || [ ! -f "${certificate}SHA256SUMS" ]; then
+        incomplete "$certificate holds no whole certificate"
+        continue
+    fi
+    while read -r _ file; do
+        [ -f "$certificate$file" ] || incomplete "$certificate$file is missing"
+        [ "${file##*/}" = verdicts.tsv ] && [ -f "$certificate$file" ] || continue
+        set -- "$@" "checked=$([ -f "$built/$certificate${file%verdicts.tsv}Proof.vo" ] && echo yes)" "$certificate$file"
+    done <"${certificate}SHA256SUMS"
 done
+[ $# -gt 0 ] || [ $status = 1 ] || incomplete "there is no certificate here" "run \`lusproof gen FILE\` first"
+[ $# -gt 0 ] && [ "$built" != --whole ] || exit $status
 
 awk -F '\t' '
     FNR == 1 { folder = FILENAME; sub(/^certs\//, "", folder); sub(/\/verdicts.tsv$/, "", folder); next }
     $1 == "witness" { next }
     { verdict = checked ? $2 : "unchecked"; printf "%-9s  %s: %s\n", verdict, folder, $5; all++; valid += verdict == "valid" }
-    END {
-        if (all) printf "%d of %d valid\n", valid, all
-        else print "error: there is no property here\n  = help: run `lusproof gen FILE` first"
-        exit !all || valid < all
-    }' "$@" /dev/null && exit $status
+    END { printf "%d of %d valid\n", valid, all; exit !all || valid < all }' "$@" && exit $status

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -15,8 +15,14 @@ use crate::pipeline::{Event, Options};
 use crate::report::findings::FileReport;
 use crate::report::{json, text};
 
+/// For each file; `--json` lists them all.
+const MOST_WARNINGS: usize = 10;
+
 pub struct Console {
     json: bool,
+    quiet: bool,
+    /// Of the current file.
+    warnings: AtomicUsize,
     bar: ProgressBar,
     /// The first write that failed.
     broken: OnceLock<Failure>,
@@ -32,7 +38,18 @@ impl Console {
             bar.set_style(style.expect("the template is well formed").progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { json, bar, broken: OnceLock::new() }
+        Self { json, quiet: false, warnings: AtomicUsize::new(0), bar, broken: OnceLock::new() }
+    }
+
+    /// Whether to leave out all but errors and summaries.
+    pub fn quiet(self, quiet: bool) -> Self {
+        Self { quiet, ..self }
+    }
+
+    fn detail(&self, text: impl FnOnce() -> String) {
+        if !self.quiet {
+            self.say(text);
+        }
     }
 
     pub fn print(&self, text: &str) {
@@ -53,6 +70,7 @@ impl Console {
     }
 
     pub fn start_file(&self, number: usize, count: usize) {
+        self.warnings.store(0, Ordering::Relaxed);
         self.bar.set_prefix(if count > 1 { format!("file {number} of {count}, ") } else { String::new() });
     }
 
@@ -62,21 +80,27 @@ impl Console {
 
     pub fn event(&self, path: &Path, event: Event) {
         match event {
-            Event::Warning(warning) if !self.json => self.remark(&format!("{}\n", warning.rendered)),
-            Event::Warning(_) => {}
+            Event::Warning(_) if self.json => {}
+            Event::Warning(warning) if warning.line.is_none() => self.remark(&format!("{}\n", warning.rendered)),
+            Event::Warning(_) if self.quiet => {}
+            Event::Warning(warning) => match self.warnings.fetch_add(1, Ordering::Relaxed) {
+                ..MOST_WARNINGS => self.remark(&format!("{}\n", warning.rendered)),
+                MOST_WARNINGS => self.remark("There are more warnings, which `--json` lists.\n"),
+                _ => {}
+            },
             Event::Node(node) => {
                 self.bar.set_position(0);
                 self.bar.set_length(node.properties.len() as u64);
                 self.bar.set_message(format!("deciding node {}", node.name));
-                self.say(|| text::heading(path, node));
+                self.detail(|| text::heading(path, node));
             }
             Event::Verdict(property) => {
                 self.bar.inc(1);
-                self.say(|| text::verdict(property));
+                self.detail(|| text::verdict(property));
             }
             Event::CompilingLibrary => {
                 self.stage("compiling the Rocq library");
-                self.remark("Compiling the Rocq library. This happens once.");
+                self.remark("Compiling the Rocq library. This happens once, and takes about a minute.");
             }
             Event::Certifying => self.stage("writing the certificate"),
             Event::Checking => self.stage("Rocq is checking"),
@@ -87,7 +111,7 @@ impl Console {
         if self.json {
             return self.print(&(json::line(report) + "\n"));
         }
-        self.print(&text::details(report, &|node, trace| replay_command(&report.path, reading, &node.name, trace)));
+        self.detail(|| text::details(report, &|node, trace| replay_command(&report.path, reading, &node.name, trace)));
         match &report.failure {
             Some(failure) => failure.messages.iter().for_each(|error| self.remark(&format!("{}\n", error.rendered))),
             None => self.print(&text::summary(report)),

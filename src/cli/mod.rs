@@ -10,6 +10,7 @@ mod suite;
 
 use std::io::{ErrorKind, Write};
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::report::{Failure, Status};
@@ -44,9 +45,22 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+fn arguments() -> Arguments {
+    Arguments::try_parse().unwrap_or_else(|mut error| {
+        // Other checkers take a file with no command.
+        if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+            && word.ends_with(".lus")
+        {
+            let tip = format!("to prove its properties, run `lusproof prove {word}`");
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    })
+}
+
 /// Runs the command that the process was started with.
 pub fn run() -> Status {
-    let outcome: Outcome = match Arguments::parse().command {
+    let outcome: Outcome = match arguments().command {
         Command::Gen(args) => prove::generate(args),
         Command::Prove(args) => prove::prove(args),
         Command::Check(args) => check::run(args),

@@ -1,6 +1,7 @@
 //! `gen` and `prove`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::console::{Console, catch_interrupts, command_line};
@@ -28,6 +29,9 @@ pub struct Output {
     /// Print a line of JSON for each file
     #[arg(long)]
     pub json: bool,
+    /// Print only errors, and one line for each file
+    #[arg(long, short, conflicts_with = "json")]
+    pub quiet: bool,
     /// Write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
@@ -88,12 +92,12 @@ pub struct ProveArgs {
 
 pub fn generate(args: GenArgs) -> Outcome {
     let options = Options { out: Some(args.out), ..args.search.options(args.language.reading())? };
-    run(&suite::members(&args.suite.files, args.suite.shard)?, options, &args.output).map(|reports| status(&reports))
+    run(&suite::members(&args.suite.files, args.suite.shard), options, &args.output).map(|reports| status(&reports))
 }
 
 pub fn prove(args: ProveArgs) -> Outcome {
     let options = args.checking.apply(args.search.options(args.language.reading())?);
-    run(&suite::members(&args.suite.files, args.suite.shard)?, options, &args.output).map(|reports| status(&reports))
+    run(&suite::members(&args.suite.files, args.suite.shard), options, &args.output).map(|reports| status(&reports))
 }
 
 pub fn status(reports: &[FileReport]) -> Status {
@@ -106,18 +110,27 @@ fn trace_folder(member: &Member, options: &Options, output: &Output) -> Option<P
     let unique = |path: &Path| format!("{stem}-{}", &files::sha256(path.as_os_str().as_encoded_bytes())[..8]);
     match &output.traces {
         Some(folder) => Some(folder.join(if member.shares_stem { unique(&member.path) } else { stem })),
-        None if output.json || options.out.is_some() => None,
+        None if output.json || output.quiet || options.out.is_some() => None,
         None => Some(options.rocq.cache.join("traces").join(unique(&std::path::absolute(&member.path).ok()?))),
     }
 }
 
 /// Runs the pipeline on each file, and shows what it finds.
 pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<FileReport>, super::Failure> {
-    let options = Options { explain: !output.json, ..options };
+    let options = Options { explain: !output.json && !output.quiet, ..options };
     catch_interrupts(&options);
-    let console = Console::new(output.json);
+    let console = Console::new(output.json).quiet(output.quiet);
     let mut reports: Vec<FileReport> = Vec::new();
     for member in members {
+        if options.interrupt.load(Ordering::SeqCst) && !reports.is_empty() {
+            // Going on would replace the certificates of the files that are left by empty ones.
+            let report = FileReport { path: member.path.clone(), check_interrupted: true, ..FileReport::default() };
+            if output.json {
+                console.finish_file(&report, &options.reading);
+            }
+            reports.push(report);
+            continue;
+        }
         console.start_file(reports.len() + 1, members.len());
         let on_event = |event: Event| console.event(&member.path, event);
         let traces = trace_folder(member, &options, output);
@@ -125,7 +138,7 @@ pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<
             Job { shares_stem: member.shares_stem, traces, on_event: &on_event, ..Job::new(&member.path, &options) };
         let report = job.run();
         console.finish_file(&report, &options.reading);
-        if members.len() > 1 {
+        if members.len() > 1 && !output.quiet {
             console.say(|| "\n".into());
         }
         reports.push(report);

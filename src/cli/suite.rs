@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Failure, Status};
 use crate::evidence::files;
 
 /// One of `count` parts of a suite, from 1.
@@ -49,18 +48,14 @@ pub fn stem(path: &Path) -> String {
     files::plain_name(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
-pub fn members(arguments: &[PathBuf], shard: Option<Shard>) -> Result<Vec<Member>, Failure> {
+pub fn members(arguments: &[PathBuf], shard: Option<Shard>) -> Vec<Member> {
     let mut paths = Vec::new();
     for argument in arguments {
-        let found = if argument.is_dir() { sources_in(argument) } else { vec![argument.clone()] };
-        if found.is_empty() {
-            let message = format!("there is no .lus file in {}", argument.display());
-            return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some"));
-        }
-        paths.extend(found);
+        let found = sources_in(argument);
+        paths.extend(found.is_empty().then(|| argument.clone()).into_iter().chain(found));
     }
     let mut seen = FxHashSet::default();
-    paths.retain(|path| seen.insert(path.clone()));
+    paths.retain(|path| seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.clone())));
     if shard.is_some() {
         // Every shard must count alike, whatever order its shell gave.
         paths.sort();
@@ -69,5 +64,5 @@ pub fn members(arguments: &[PathBuf], shard: Option<Shard>) -> Result<Vec<Member
     paths.iter().for_each(|path| *uses.entry(stem(path).to_lowercase()).or_default() += 1);
     let Shard { number, count } = shard.unwrap_or(Shard { number: 1, count: 1 });
     let own = paths.into_iter().skip(number - 1).step_by(count);
-    Ok(own.map(|path| Member { shares_stem: uses[&stem(&path).to_lowercase()] > 1, path }).collect())
+    own.map(|path| Member { shares_stem: uses[&stem(&path).to_lowercase()] > 1, path }).collect()
 }

@@ -1,10 +1,10 @@
 //! Examines a folder that may have been tampered with. Nothing in it is run, and nothing in it is believed.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use super::files::{self, Sums};
-use super::folder::{CERTS, INDEX, SUMS};
+use super::files::{self, Sums, is_inside, names_in};
+use super::folder::{CERTS, CHECKED, INDEX, SUMS};
 use super::library::PROJECT;
 use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION};
 use crate::report::{Failure, Status};
@@ -19,18 +19,6 @@ pub struct Archive {
     pub root: PathBuf,
     /// The folder and the manifest of each certificate.
     pub certificates: Vec<(PathBuf, Manifest)>,
-}
-
-fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    names.retain(|name| !name.starts_with('.'));
-    names.sort();
-    names
-}
-
-fn is_inside(name: &Path) -> bool {
-    name.components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 impl Archive {
@@ -62,6 +50,12 @@ impl Archive {
         let sums = sums.ok_or_else(|| Self::flaw(format!("{} is missing or damaged", folder.join(SUMS).display())))?;
         if let Some(name) = sums.changed(&folder).next() {
             let (kind, path) = match name.strip_prefix("../../") {
+                Some(name)
+                    if Library::own().sums.get(name).is_some_and(|hash| files::has_hash(&root.join(name), hash)) =>
+                {
+                    let message = format!("{} is of another release than the library beside it", folder.display());
+                    return Err(Self::flaw(message));
+                }
                 Some(name) => ("library", root.join(name)),
                 None => ("certificate", folder.join(name)),
             };
@@ -74,6 +68,14 @@ impl Archive {
         let traces = manifest.findings.trace_files();
         if !nodes.chain(traces).chain(manifest.sources.iter().map(|source| Path::new(&source.copy))).all(is_inside) {
             return Err(unreadable("it names a file outside its folder".into()));
+        }
+        let is_listed = |name: &String| manifest.findings.nodes.iter().any(|node| node.folder == *name);
+        let mut unlisted = names_in(&folder).into_iter().chain([String::new()]).filter(|name| !is_listed(name));
+        if let Some(name) = unlisted.find(|name| folder.join(name).join("Statement.v").exists()) {
+            return Err(Self::flaw(format!(
+                "the manifest does not list {}",
+                folder.join(name).join("Statement.v").display()
+            )));
         }
         Ok((folder, manifest))
     }
@@ -124,31 +126,41 @@ impl Archive {
     pub fn audit(&self, setup: RocqSetup, on_compile: &dyn Fn()) -> Result<(String, String), Stopped> {
         let library = self.library()?.with_own_rules();
         let rocq = Rocq::new(&library, setup, on_compile)?;
-        rocq.repair_library()?;
         let work = files::temporary_folder()?;
-        let output = rocq.run(rocq.script("audit.sh", &self.root).arg(work.path()).arg(&rocq.compiled))?;
+        let output = rocq.with_sound_library(|| rocq.run(rocq.script("audit.sh", &self.root).arg(work.path())))?;
         if !output.success {
             let cause = output.text.split_once("error: ").map_or(&*output.text, |(_, cause)| cause);
-            return Err(Self::flaw(cause.trim_end().into()).into());
+            return Err(Self::flaw(cause.split("\nerror: ").next().unwrap_or(cause).trim_end().into()).into());
         }
-        self.refuse_stale_objects(work.path(), &rocq.compiled)?;
+
+        let folders = self
+            .certificates
+            .iter()
+            .flat_map(|(folder, manifest)| manifest.findings.nodes.iter().map(move |node| folder.join(&node.folder)));
+        for name in library.sources() {
+            self.refuse_if_stale(Path::new(name), &rocq.compiled)?;
+        }
+        for folder in folders {
+            let name = folder.strip_prefix(&self.root).expect("a certificate lies in its archive");
+            ["Proof.v", "Statement.v"]
+                .iter()
+                .try_for_each(|file| self.refuse_if_stale(&name.join(file), work.path()))?;
+            // The folder may well be read-only.
+            let _ = files::replace(&folder.join(CHECKED), format!("{}\n", rocq.version).as_bytes());
+        }
         Ok((output.text, rocq.version))
     }
 
-    /// `make` would take a stale `.vo` for a proof, so each must be what the clean rebuild gave.
-    fn refuse_stale_objects(&self, work: &Path, library: &Path) -> Result<(), Failure> {
+    /// `make` would take a stale `.vo` for a proof, so that of `source` must be what the rebuild in `rebuilt` gave.
+    fn refuse_if_stale(&self, source: &Path, rebuilt: &Path) -> Result<(), Failure> {
+        let [path, fresh] = [&self.root, rebuilt].map(|folder| folder.join(source).with_extension("vo"));
+        let Ok(found) = fs::read(&path) else { return Ok(()) };
+        let fresh = fs::read(&fresh).map_err(Failure::io("read", &fresh))?;
         // A `.vo` opens with four magic bytes and four of version. Rocq loads none of another version.
-        let is_foreign =
-            |found: &[u8], fresh: &[u8]| found.get(..4) == fresh.get(..4) && found.get(..8) != fresh.get(..8);
-        for name in files::list(&self.root).iter().filter(|name| name.extension().is_some_and(|end| end == "vo")) {
-            let Ok(fresh) = fs::read(work.join(name)).or_else(|_| fs::read(library.join(name))) else { continue };
-            let path = self.root.join(name);
-            if fs::read(&path).is_ok_and(|found| found != fresh && !is_foreign(&found, &fresh)) {
-                let message = format!("{} is stale: it was not compiled from the sources beside it", path.display());
-                let help = format!("run `make -C {} clean`", self.root.display());
-                return Err(Failure::new(Status::Internal, message, help));
-            }
+        if found == fresh || found.get(..4) == fresh.get(..4) && found.get(..8) != fresh.get(..8) {
+            return Ok(());
         }
-        Ok(())
+        let message = format!("{} is stale: it was not compiled from the sources beside it", path.display());
+        Err(Failure::new(Status::Internal, message, "run `make clean` in that folder, or delete the file"))
     }
 }

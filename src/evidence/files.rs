@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write as _};
 use std::fs::{self, File, Permissions};
-use std::io::Write as _;
+use std::io::{ErrorKind, Write as _};
 use std::ops::{Deref, DerefMut};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 use crate::report::Failure;
+
+/// How the name of a file starts while it is being written. A run that is killed can leave one.
+pub const DRAFT: &str = ".lusproof-draft-";
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().fold(String::new(), |mut text, byte| {
@@ -83,8 +86,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let parent = create_parent(path)?;
     let attempt = || {
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(parent)?;
-        file.write_all(bytes)?;
+        let mode = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().prefix(DRAFT).permissions(mode).tempfile_in(parent)?;
+        file.as_file_mut().write_all(bytes)?;
         file.persist(path)?;
         Ok(())
     };
@@ -97,11 +101,33 @@ pub fn temporary_folder() -> Result<tempfile::TempDir, Failure> {
 
 /// Creates `folder`, and keeps other runs out of it until the result is dropped.
 pub fn lock(folder: &Path) -> Result<File, Failure> {
-    create_folder(folder)?;
-    let handle = File::open(folder).map_err(Failure::io("open", folder))?;
-    // Some network file systems lock no folders. Renaming still keeps each certificate whole there.
-    let _ = handle.lock();
-    Ok(handle)
+    loop {
+        create_folder(folder)?;
+        let handle = match File::open(folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            handle => handle.map_err(Failure::io("open", folder))?,
+        };
+        // Some network file systems lock no folders. Renaming still keeps each certificate whole there.
+        let _ = handle.lock();
+        // The run that held it may have removed the folder.
+        if handle.metadata().ok().map(|held| held.ino()) == fs::metadata(folder).ok().map(|now| now.ino()) {
+            return Ok(handle);
+        }
+    }
+}
+
+/// Whether `name` stays within the folder that it is joined to.
+pub fn is_inside(name: &Path) -> bool {
+    name.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The names in `folder`, in order and without the hidden ones.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    names
 }
 
 /// The files below `folder`, from there and in order. Links to folders are not followed.

@@ -9,8 +9,9 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::files::{self, Sums};
+use super::library::not_ours;
 use super::{Library, Manifest};
-use crate::report::{Failure, Status, html};
+use crate::report::{Failure, html};
 
 pub(super) const CERTS: &str = "certs";
 /// Has a file for each source that ever had a certificate, so that a missing one is noticed.
@@ -29,6 +30,8 @@ pub struct Certificate {
     pub path: PathBuf,
     /// From the root of the folder.
     pub source: String,
+    /// How many other certificates lost the library of their release when this place was reserved.
+    pub outdated_neighbours: usize,
     root: PathBuf,
     /// The entry in the index, if this run made it.
     new_entry: Option<PathBuf>,
@@ -67,7 +70,14 @@ impl Folder {
 
     fn open(&self, name: &str, source: String, new_entry: Option<PathBuf>) -> Result<Certificate, Failure> {
         let path = self.root.join(CERTS).join(name);
-        Ok(Certificate { _lock: files::lock(&path)?, path, source, root: self.root.clone(), new_entry })
+        Ok(Certificate {
+            _lock: files::lock(&path)?,
+            path,
+            source,
+            outdated_neighbours: 0,
+            root: self.root.clone(),
+            new_entry,
+        })
     }
 
     /// The certificate that `source` has here under the name `stem`, if any.
@@ -81,7 +91,7 @@ impl Folder {
     /// It is named `stem` unless another source has that name, or `may_clash` says that one could take it elsewhere.
     pub fn reserve(&self, source: &Path, stem: &str, may_clash: bool) -> Result<Certificate, Failure> {
         let lock = files::lock(&self.root)?;
-        Library::own().install(&self.root)?;
+        let is_upgraded = Library::own().install(&self.root)?;
         let source = self.path_to(source).map_err(Failure::io("find", source))?;
         let [plain, unique] = Self::names(stem, &source);
         let name = match self.owner(&plain) {
@@ -93,15 +103,17 @@ impl Folder {
         };
         let (owner, path) = (self.owner(&name), self.root.join(CERTS).join(&name));
         if owner.is_none() && !path.join(SUMS).exists() && (path.is_file() || !files::list(&path).is_empty()) {
-            let message = format!("{} is not a folder that lusproof wrote, so it is left alone", path.display());
-            return Err(Failure::new(Status::Usage, message, "name another folder with `--out DIR`"));
+            return Err(not_ours(&path));
         }
         let entry = self.root.join(INDEX).join(&name);
         if owner.as_ref() != Some(&source) || !entry.exists() {
             files::replace(&entry, format!("{source}\n").as_bytes())?;
         }
+        let others = if is_upgraded { files::names_in(&self.root.join(CERTS)) } else { Vec::new() };
         drop(lock);
-        self.open(&name, source, owner.is_none().then_some(entry))
+        let mut certificate = self.open(&name, source, owner.is_none().then_some(entry))?;
+        certificate.outdated_neighbours = others.iter().filter(|other| **other != name).count();
+        Ok(certificate)
     }
 }
 
@@ -125,7 +137,8 @@ impl Certificate {
         found.sort_by_key(|name| (name != Path::new(Manifest::FILE), name == Path::new(SUMS)));
         for name in &found {
             let (path, text) = (self.path.join(name), name.to_string_lossy());
-            let is_product = text == SUMS || name.ends_with(CHECKED) || is_compiled(name);
+            let is_product =
+                text == SUMS || name.ends_with(CHECKED) || is_compiled(name) || text.contains(files::DRAFT);
             if edited.contains(&&*text) || (text == Manifest::FILE && !sums.contains_key(&*text)) {
                 kept.push(set_aside(&path)?);
             } else if is_product || sums.contains_key(&*text) {

@@ -35,6 +35,11 @@ impl Library {
         Self { sums: files.iter().map(|(name, bytes)| (name.clone(), files::sha256(bytes))).collect(), files }
     }
 
+    /// Its Rocq files.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str).filter(|name| name.ends_with(".v"))
+    }
+
     /// Identifies the content of all its files.
     pub fn digest(&self) -> String {
         files::sha256(self.sums.to_string().as_bytes())
@@ -48,28 +53,54 @@ impl Library {
         Self::new(rules.chain(sources).map(|(name, bytes)| (name.clone(), bytes.clone())).collect())
     }
 
-    /// Brings the copy in `folder` up to date. Changes nothing if that would replace a file of the user's.
-    pub(super) fn install(&self, folder: &Path) -> Result<(), Failure> {
-        let mut written = Sums::read(&folder.join(WRITTEN)).unwrap_or_default();
-        let mut outdated = Vec::new();
+    /// Brings the copy in `folder` up to date, and tells whether it was another release's.
+    /// Changes nothing if that would replace a file of the user's, or mix it with a Rocq project of theirs.
+    pub(super) fn install(&self, folder: &Path) -> Result<bool, Failure> {
+        let written = Sums::read(&folder.join(WRITTEN)).unwrap_or_default();
+        let (mut outdated, mut replaces) = (Vec::new(), false);
         for (name, bytes) in &self.files {
             let path = folder.join(name);
             match fs::read(&path) {
                 Ok(found) if found == **bytes => continue,
-                Ok(found) if written.get(name) != Some(&files::sha256(&found)) => {
-                    return Err(Failure::new(
-                        Status::Usage,
-                        format!("{} is not a file that lusproof wrote, so it is left alone", path.display()),
-                        "name another folder with `--out DIR`",
-                    ));
+                Ok(found) if written.get(name) == Some(&files::sha256(&found)) => replaces = true,
+                Err(_) if !path.exists() => {}
+                _ if written.contains_key(name) => {
+                    let message = format!("{} has been edited since lusproof wrote it", path.display());
+                    let help = "delete it to have it written again, or name another folder with `--out DIR`";
+                    return Err(Failure::new(Status::Usage, message, help));
                 }
-                _ => outdated.push((name, bytes)),
+                _ => return Err(not_ours(&path)),
+            }
+            outdated.push((name, bytes));
+        }
+        if outdated.is_empty() {
+            return Ok(false);
+        }
+        if !folder.join(PROJECT).exists()
+            && let Some(name) = files::names_in(folder).iter().find(|name| marks_a_project(name))
+        {
+            return Err(not_ours(&folder.join(name)));
+        }
+
+        for name in written.keys().filter(|name| replaces && files::is_inside(Path::new(name))) {
+            if !self.files.contains_key(name) && files::has_hash(&folder.join(name), &written[name]) {
+                let _ = fs::remove_file(folder.join(name));
+            }
+            if name.ends_with(".v") {
+                let _ = fs::remove_file(folder.join(format!("{name}o")));
             }
         }
-        for (name, bytes) in &outdated {
-            files::replace(&folder.join(name), bytes)?;
-            written.insert(name.to_string(), files::sha256(bytes));
-        }
-        if outdated.is_empty() { Ok(()) } else { files::replace(&folder.join(WRITTEN), written.to_string().as_bytes()) }
+        outdated.iter().try_for_each(|(name, bytes)| files::replace(&folder.join(name), bytes))?;
+        files::replace(&folder.join(WRITTEN), self.sums.to_string().as_bytes()).map(|()| replaces)
     }
+}
+
+fn marks_a_project(name: &str) -> bool {
+    name.ends_with(".v")
+        || ["_RocqProject", "dune", "dune-project", "GNUmakefile", "makefile", "theories"].contains(&name)
+}
+
+pub(super) fn not_ours(path: &Path) -> Failure {
+    let message = format!("lusproof did not write {}, so it leaves that folder alone", path.display());
+    Failure::new(Status::Usage, message, "name another folder with `--out DIR`")
 }

@@ -109,7 +109,7 @@ impl<'a> Rocq<'a> {
         let identity = format!("{program:?} {} {} {}", stamp.len(), stamp.mtime(), stamp.mtime_nsec());
         let mut rocq = Self { version: String::new(), compiled: PathBuf::new(), library, setup, _uncached: None };
 
-        let mut cache = rocq.setup.cache.clone();
+        let cache = rocq.setup.cache.clone();
         let note_name = format!("rocq-{}.txt", &files::sha256(identity.as_bytes())[..16]);
         let description = match fs::read_to_string(cache.join(&note_name)) {
             Ok(description) => description,
@@ -122,14 +122,22 @@ impl<'a> Rocq<'a> {
         rocq.version = description.lines().next().unwrap_or_default().into();
 
         let name = format!("library-{}", &files::sha256((library.digest() + &description).as_bytes())[..16]);
-        if !cache.join(&name).is_dir() {
+        rocq.compiled = cache.join(&name);
+        if !rocq.compiled.is_dir() {
             if files::create_folder(&cache).is_err() || tempfile::tempfile_in(&cache).is_err() {
-                cache = rocq._uncached.insert(files::temporary_folder()?).path().into();
+                rocq.compiled = rocq._uncached.insert(files::temporary_folder()?).path().join(name);
             }
-            rocq.compile_library(&cache.join(&name), on_compile)?;
+            on_compile();
+            let _lock = files::lock(rocq.cache())?;
+            if !rocq.compiled.is_dir() {
+                rocq.compile_library()?;
+            }
         }
-        rocq.compiled = cache.join(name);
         Ok(rocq)
+    }
+
+    fn cache(&self) -> &Path {
+        self.compiled.parent().expect("a library lies in a cache folder")
     }
 
     /// Its version, then the place of its standard library: programs that agree on both can share `.vo` files.
@@ -147,22 +155,24 @@ impl<'a> Rocq<'a> {
         Ok(description)
     }
 
-    fn compile_library(&self, target: &Path, on_compile: &dyn Fn()) -> Result<(), Stopped> {
-        let cache = target.parent().expect("a library lies in a cache folder");
-        let _lock = files::lock(cache)?;
-        if target.is_dir() {
-            return Ok(());
-        }
-        on_compile();
-        let draft = tempfile::tempdir_in(cache).map_err(Failure::io("write in", cache))?;
-        self.library.install(draft.path())?;
-        let output = self.run(Command::new("make").arg("library").current_dir(&draft).env_remove("MAKEFLAGS"))?;
+    /// The result takes its place by a rename, so no other run finds it half built. The cache must be locked.
+    fn compile_library(&self) -> Result<(), Stopped> {
+        let cache = self.cache();
+        let scratch = tempfile::TempDir::with_prefix_in(files::DRAFT, cache).map_err(Failure::io("write in", cache))?;
+        let draft = scratch.path().join("new");
+        self.library.install(&draft)?;
+        let mut make = Command::new("make");
+        make.arg("library").current_dir(&draft).env_remove("MAKEFLAGS");
+        let output = self.run_within(&mut make, self.setup.limit * self.library.sources().count() as u32)?;
         if !output.success {
             let message = format!("{} cannot compile the library:\n{}", self.version, output.last_lines());
-            return Err(Failure::new(Status::Internal, message, "lusproof needs Coq 8.16 or later").into());
+            let help =
+                format!("lusproof needs Coq 8.16 or later with its standard library, and room in {}", cache.display());
+            return Err(Failure::new(Status::Internal, message, help).into());
         }
-        match fs::rename(&draft, target) {
-            Err(error) if !target.is_dir() => Err(Failure::io("write", target)(error).into()),
+        let _ = fs::rename(&self.compiled, scratch.path().join("old"));
+        match fs::rename(&draft, &self.compiled) {
+            Err(error) if !self.compiled.is_dir() => Err(Failure::io("write", &self.compiled)(error).into()),
             _ => Ok(()),
         }
     }
@@ -181,11 +191,15 @@ impl<'a> Rocq<'a> {
         output
     }
 
-    /// Whether Rocq accepts `text`.
-    pub fn accepts(&self, text: &str) -> Result<bool, Stopped> {
+    fn probe(&self, text: &str) -> Result<Output, Stopped> {
         let folder = files::temporary_folder()?;
         files::write(&folder.path().join("Probe.v"), text.as_bytes())?;
-        Ok(self.verify(folder.path(), "Probe.v")?.success)
+        self.verify(folder.path(), "Probe.v")
+    }
+
+    /// Whether Rocq accepts `text`.
+    pub fn accepts(&self, text: &str) -> Result<bool, Stopped> {
+        Ok(self.probe(text)?.success)
     }
 
     pub fn require_smtcoq(&self) -> Result<(), Stopped> {
@@ -199,23 +213,33 @@ impl<'a> Rocq<'a> {
         Err(Failure::new(Status::Missing, missing, help).into())
     }
 
-    /// Compiles the library again if it no longer loads, as after an update of Rocq's standard library.
-    pub(super) fn repair_library(&self) -> Result<bool, Stopped> {
-        let modules = self.library.files.keys().filter_map(|name| name.strip_suffix(".v"));
-        let requires: String = modules.map(|name| format!("Require Lusproof.{}.\n", name.replace('/', "."))).collect();
-        if self.accepts(&requires)? {
-            return Ok(false);
+    /// Makes `attempt`. If that fails and the library no longer loads, as after an update of Rocq's standard
+    /// library, compiles it again and makes a second one.
+    pub(super) fn with_sound_library(&self, attempt: impl Fn() -> Result<Output, Stopped>) -> Result<Output, Stopped> {
+        let built = || fs::metadata(&self.compiled).ok().map(|folder| folder.ino());
+        let (before, output) = (built(), attempt()?);
+        if output.success {
+            return Ok(output);
         }
-        fs::remove_dir_all(&self.compiled).map_err(Failure::io("remove", &self.compiled))?;
-        self.compile_library(&self.compiled, &|| ()).map(|()| true)
+        let lock = files::lock(self.cache())?;
+        if built() == before {
+            let modules = self.library.sources().map(|name| name.trim_end_matches(".v").replace('/', "."));
+            let requires: String = modules.map(|module| format!("Require Lusproof.{module}.\n")).collect();
+            let probe = self.probe(&requires)?;
+            // A Rocq that was killed says nothing about the library.
+            let is_whole = self.library.sums.changed(&self.compiled).next().is_none();
+            if is_whole && (probe.success || !probe.text.contains("Error")) {
+                return Ok(output);
+            }
+            self.compile_library()?;
+        }
+        drop(lock);
+        attempt()
     }
 
     /// Checks the certificate whose Proof.v is in `folder`.
     pub fn check(&self, folder: &Path) -> Result<(), Stopped> {
-        let mut output = self.verify(folder, "Proof.v")?;
-        if !output.success && self.repair_library()? {
-            output = self.verify(folder, "Proof.v")?;
-        }
+        let output = self.with_sound_library(|| self.verify(folder, "Proof.v"))?;
         if output.success {
             return Ok(());
         }
@@ -227,8 +251,12 @@ impl<'a> Rocq<'a> {
         }))
     }
 
-    /// Runs `command` to its end, or ends it with all that it started.
     pub(super) fn run(&self, command: &mut Command) -> Result<Output, Stopped> {
+        self.run_within(command, self.setup.limit)
+    }
+
+    /// Runs `command` to its end, or ends it with all that it started.
+    fn run_within(&self, command: &mut Command, limit: Duration) -> Result<Output, Stopped> {
         let program = PathBuf::from(command.get_program());
         let (start, interrupts) = (Instant::now(), self.setup.interrupts.load(Ordering::SeqCst));
         let mut spawn = || {
@@ -260,8 +288,8 @@ impl<'a> Rocq<'a> {
             if self.setup.interrupts.load(Ordering::SeqCst) != interrupts {
                 break Stopped::Interrupted;
             }
-            if start.elapsed() > self.setup.limit {
-                let message = format!("Rocq gave no answer within {} s", self.setup.limit.as_secs_f64());
+            if start.elapsed() > limit {
+                let message = format!("Rocq gave no answer within {} s", limit.as_secs_f64());
                 break Failure::new(Status::Internal, message, "allow it more with `--check-timeout SECONDS`").into();
             }
         };

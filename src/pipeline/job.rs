@@ -10,7 +10,7 @@ use crate::certificate::Backend;
 use crate::core::{Instances, uninitialized};
 use crate::evidence::{self, CHECKED, Certificate, Folder, Library, Manifest, Rocq, Stopped, files};
 use crate::report::findings::{FileReport, Findings, Verdict};
-use crate::report::{Failure, Message};
+use crate::report::{Failure, Message, Status, text};
 use crate::source::{Diagnostic, Sources};
 
 pub struct Job<'a> {
@@ -44,6 +44,10 @@ impl<'a> Job<'a> {
 
     fn attempt(&self, start: Instant, report: &mut FileReport) -> Result<(), Stopped> {
         let Options { reading, method, .. } = self.options;
+        if self.path.is_dir() {
+            let message = format!("there is no .lus file in {}", self.path.display());
+            return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some").into());
+        }
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let earlier = self.withdraw_if_stale(&stem, report)?;
 
@@ -57,6 +61,13 @@ impl<'a> Job<'a> {
         }
         let reserve = |out| Folder::new(out).reserve(self.path, &stem, self.shares_stem);
         let certificate = self.options.out.as_ref().map(reserve).transpose()?;
+        if let Some(count) = certificate.as_ref().map(|place| place.outdated_neighbours).filter(|&count| count > 0) {
+            let message = format!(
+                "the folder's library was replaced, which outdates {}",
+                text::counted(count, "other certificate")
+            );
+            self.warn_plainly(report, Diagnostic::new(None, message).help("run `lusproof gen` on their sources too"));
+        }
         let manifest = certificate.as_ref().map(|place| Manifest::new(&place.source, &model.sources, reading, method));
         let kept = certificate.as_ref().zip(manifest);
 
@@ -80,7 +91,7 @@ impl<'a> Job<'a> {
         }
         report.certificate = certificate.as_ref().map(|place| place.path.clone());
         if let Err(failure) = traces::publish(report, self.traces.as_deref()) {
-            self.warn(report, Message::warning(&Sources::default(), &Diagnostic::new(None, failure.to_string())));
+            self.warn_plainly(report, Diagnostic::new(None, failure.to_string()));
         }
         match report.certificate.clone().or(scratch.as_ref().map(|scratch| scratch.path().into())) {
             Some(folder) if self.options.check => self.check(&folder, report),
@@ -93,10 +104,14 @@ impl<'a> Job<'a> {
         report.warnings.push(warning);
     }
 
+    fn warn_plainly(&self, report: &mut FileReport, warning: Diagnostic) {
+        self.warn(report, Message::warning(&Sources::default(), &warning));
+    }
+
     fn warn_of_edits(&self, report: &mut FileReport, kept: Vec<PathBuf>) {
         for path in kept {
             let message = format!("a file of the certificate was edited by hand, and is kept as {}", path.display());
-            self.warn(report, Message::warning(&Sources::default(), &Diagnostic::new(None, message)));
+            self.warn_plainly(report, Diagnostic::new(None, message));
         }
     }
 

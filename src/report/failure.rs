@@ -68,10 +68,13 @@ impl Message {
         let (line, column) = diagnostic.span.map(|span| sources.position(span)).unzip();
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(span) = diagnostic.span {
-            let range = span.start as usize..span.end as usize;
-            let mark = AnnotationKind::Primary.span(range).label(diagnostic.label.as_deref());
-            group =
-                group.element(Snippet::source(&sources.file(span.file).text).path(file.as_deref()).annotation(mark));
+            // The renderer's cost grows with the text that it is given.
+            let (text, start, end) = (&sources.file(span.file).text, span.start as usize, span.end as usize);
+            let from = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+            let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+            let mark = AnnotationKind::Primary.span(start - from..end - from).label(diagnostic.label.as_deref());
+            let snippet = Snippet::source(&text[from..to]).line_start(line.unwrap_or(1)).path(file.as_deref());
+            group = group.element(snippet.annotation(mark));
         }
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));

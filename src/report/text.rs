@@ -155,10 +155,9 @@ pub fn details(report: &FileReport, replay: &dyn Fn(&Node, &Path) -> String) -> 
 
 /// What limits the meaning of a file's verdicts, if anything does.
 pub fn caveats(report: &FileReport) -> String {
-    let nodes = report.findings.nodes.iter().map(|node| (node, assumptions(node)));
-    let assumed =
-        nodes.filter(|(_, assumed)| !assumed.is_empty()).map(|(node, assumed)| heading(&report.path, node) + &assumed);
-    format!("{}{BOLD}{}{BOLD:#}\n{}", assumed.collect::<String>(), report.path.display(), scope(&report.findings))
+    let under = |title: String, text: String| if text.is_empty() { text } else { title + &text };
+    let nodes = report.findings.nodes.iter().map(|node| under(heading(&report.path, node), assumptions(node)));
+    nodes.chain([under(format!("{BOLD}{}{BOLD:#}\n", report.path.display()), scope(&report.findings))]).collect()
 }
 
 fn scope(findings: &Findings) -> String {
@@ -182,9 +181,11 @@ fn tally(count: impl Fn(Verdict) -> usize) -> String {
 /// The last line on a suite.
 pub fn total(reports: &[FileReport]) -> String {
     let errors = reports.iter().filter(|report| report.failure.is_some()).count();
+    let skipped = reports.iter().filter(|report| report.failure.is_none() && report.findings.nodes.is_empty()).count();
     let parts = [
         tally(|verdict| reports.iter().map(|report| report.findings.count(verdict)).sum()),
         if errors > 0 { format!("{} with errors", counted(errors, "file")) } else { String::new() },
+        if skipped > 0 { format!("{} not started", counted(skipped, "file")) } else { String::new() },
     ];
     let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     format!(

@@ -117,7 +117,8 @@ impl Sandbox {
     /// Runs `make` in a folder that `gen` wrote, after lending it the compiled library.
     pub fn make(&self, folder: &str, goals: &[&str]) -> Run {
         let objects = self.read(&format!("{folder}/_CoqProject"));
-        for object in objects.lines().filter(|line| line.ends_with(".v")).map(|source| format!("{source}o")) {
+        let objects = objects.lines().filter(|line| line.ends_with(".v")).map(|source| format!("{source}o"));
+        for object in [".rocq-version".to_owned()].into_iter().chain(objects) {
             let copy = self.path(folder).join(&object);
             if !copy.exists() {
                 fs::copy(rocq().compiled.join(&object), copy).unwrap();

@@ -122,7 +122,7 @@ impl NodeView<'_> {
             "proved": proved + claim,
             "proof": property.proof.map(|index| self.proof_number(index)),
             "k": property.k.map(|k| k.to_string()),
-            "is_idle": proof.is_some_and(|proof| !listing.has_equation(&proof.needs)) && property.verdict == Verdict::Valid,
+            "is_idle": property.proof == Some(0) && proof.is_some_and(|proof| !listing.has_equation(&proof.needs)) && property.verdict == Verdict::Valid,
             "waveform": property.trace.as_ref().map(Waveform::new),
         })
     }
