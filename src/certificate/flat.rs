@@ -13,7 +13,7 @@ pub struct Flat<'n> {
 
 impl<'n> Flat<'n> {
     pub fn new(node: &'n Node) -> Self {
-        let mut unique = UniqueNames::default();
+        let mut unique = UniqueNames::with_capacity(node.streams.len());
         let streams = node.streams.iter().map(|stream| unique.claim(identifier(&stream.name)) + "''").collect();
         Self { node, streams, functions: terms::function_names(&node.functions) }
     }

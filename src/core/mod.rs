@@ -17,7 +17,7 @@ pub use choices::*;
 pub use initialization::uninitialized;
 pub use instances::*;
 pub use interpreter::*;
-pub use print::print;
+pub use print::{print, quoted};
 pub use program::*;
 pub use refinement::refinement;
 pub use replay::*;

@@ -59,7 +59,7 @@ fn name(name: &str) -> Cow<'_, str> {
     if is_plain_name(name) { name.into() } else { format!("`{name}`").into() }
 }
 
-fn quoted(label: &str) -> String {
+pub fn quoted(label: &str) -> String {
     let escaped = label.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
     format!("\"{escaped}\"")
 }

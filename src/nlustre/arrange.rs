@@ -1,50 +1,29 @@
 //! The last part of normalization: puts links and streams in causal order, and names the streams.
 
-use rustc_hash::FxHashMap;
-
-use super::normalize::Draft;
-use super::{Equation, Expr, Link, Node, Origin, UniqueNames, Var};
+use super::ledger::Ledger;
+use super::{Equation, Expr, Node, Origin, UniqueNames, Var};
 use crate::core::{self, Cell, Instances, Slot};
 
-pub(super) fn arrange(node: &mut Node, instances: &Instances, drafts: &[Draft], atoms: &FxHashMap<Origin, Expr>) {
-    node.links = in_causal_order(drafts);
-    name_streams(node, instances, atoms);
+pub(super) fn arrange(node: &mut Node, instances: &Instances, ledger: Ledger) {
+    node.links = ledger.links_in_causal_order();
+    name_streams(node, instances, ledger);
     renumber(node);
 }
 
-/// Nothing reads an assumption, so those keep their order.
-fn in_causal_order(drafts: &[Draft]) -> Vec<Link> {
-    let mut waiting: FxHashMap<Origin, &Draft> = drafts.iter().map(|draft| (draft.link.origin, draft)).collect();
-    let (mut links, mut path) = (Vec::with_capacity(drafts.len()), Vec::new());
-    for root in drafts {
-        let mut next = Some(root.link.origin);
-        loop {
-            path.extend(next.and_then(|origin| waiting.remove(&origin)).map(|draft| (draft.link, draft.reads.iter())));
-            let Some((link, reads)) = path.last_mut() else { break };
-            next = reads.next().copied();
-            if next.is_none() {
-                links.push(*link);
-                path.pop();
-            }
-        }
-    }
-    links
-}
-
 /// Of the variables that a stream stands for, the outermost one that the user wrote gives it its name.
-fn name_streams(node: &mut Node, instances: &Instances, atoms: &FxHashMap<Origin, Expr>) {
+fn name_streams(node: &mut Node, instances: &Instances, ledger: Ledger) {
     let rank = |slot: Slot| (instances.var(slot).generated, instances.slot_owner(slot).0);
     let mut namesakes: Vec<Origin> = node.streams.iter().map(|stream| stream.origin).collect();
     for link in &node.links {
         if let Origin::Variable(copy) = link.origin
-            && let Expr::Var(var) = atoms[&link.origin]
+            && let Some(Expr::Var(var)) = ledger.atom(link.origin)
             && let Origin::Variable(slot) = &mut namesakes[var.0 as usize]
             && rank(copy) < rank(*slot)
         {
             *slot = copy;
         }
     }
-    let mut names = UniqueNames::default();
+    let mut names = UniqueNames::with_capacity(node.streams.len());
     let (variables, others): (Vec<_>, Vec<_>) =
         node.streams.iter_mut().zip(namesakes).partition(|(_, origin)| matches!(origin, Origin::Variable(_)));
     for (stream, origin) in variables.into_iter().chain(others) {
@@ -74,18 +53,23 @@ fn memory_name(instances: &Instances, prefix: &str, cell: Cell) -> String {
 /// Free streams first, in the source's order, then memories, then definitions in the order of their links.
 fn renumber(node: &mut Node) {
     let mut order: Vec<Var> = node.links.iter().filter_map(|link| link.stream).collect();
-    order.sort_by_key(|&var| match (&node.stream(var).equation, node.stream(var).origin) {
+    order.sort_by_cached_key(|&var| match (&node.stream(var).equation, node.stream(var).origin) {
         (Equation::Free, Origin::Variable(slot)) => (0, slot.0),
         (Equation::Free, _) => (1, 0),
         (Equation::Fby(..), _) => (2, 0),
         (Equation::Def(_), _) => (3, 0),
     });
-    let mut unplaced: Vec<_> = std::mem::take(&mut node.streams).into_iter().map(Some).collect();
-    let mut numbers = vec![Var(0); unplaced.len()];
-    for var in order {
-        if let Some(stream) = unplaced[var.0 as usize].take() {
-            numbers[var.0 as usize] = Var(node.streams.len() as u32);
-            node.streams.push(stream);
+    let mut numbers = vec![None; node.streams.len()];
+    let mut fresh = (0..).map(Var);
+    order.into_iter().for_each(|var| _ = numbers[var.0 as usize].get_or_insert_with(|| fresh.next().expect("no end")));
+    let numbers: Vec<Var> = numbers.into_iter().map(|number| number.expect("each stream has a link")).collect();
+    let mut destinations = numbers.clone();
+    for place in 0..destinations.len() {
+        while let destination = destinations[place].0 as usize
+            && destination != place
+        {
+            node.streams.swap(place, destination);
+            destinations.swap(place, destination);
         }
     }
     node.links.iter_mut().flat_map(|link| &mut link.stream).for_each(|var| *var = numbers[var.0 as usize]);

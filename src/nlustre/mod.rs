@@ -3,6 +3,7 @@
 mod arrange;
 mod contracts;
 pub(crate) mod fold;
+mod ledger;
 mod names;
 mod node;
 mod normalize;

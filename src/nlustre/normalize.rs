@@ -7,16 +7,18 @@
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::fold::{self, FALSE, TRUE};
-use super::{Contracts, Equation, Expr, Link, Node, Origin, Property, Stream, Var, arrange, premise};
+use super::ledger::Ledger;
+use super::{Contracts, Equation, Expr, Node, Origin, Property, Stream, Var, arrange, premise};
 use crate::core::{self, Cell, Check, Definition, InstanceId, Instances, Slot, Sort, Type, Unary, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Leaves nothing out. A program without a property is never sliced.
     pub unsliced: bool,
-    /// Variables to keep outside the cone too, by their qualified names. [`Node::variable`] finds them.
+    /// Constants, and variables even outside the cone, by their qualified names. [`Node::variable`] finds them.
     pub keep: Vec<String>,
     /// Leaves the root's clock, resets and input bounds open, so that a proof holds of each instance of it.
     pub as_callee: bool,
@@ -61,17 +63,13 @@ pub fn normalize(instances: &Instances, options: &Options) -> Node {
         let named = instances.slots().map(|slot| (instances.slot_name(slot), slot));
         let named = named.filter(|(name, _)| wanted.contains(name));
         node.kept = named.map(|(name, slot)| (name, normalizer.atom(Origin::Variable(slot)))).collect();
+        let constants = instances.program().constants.iter().filter(|(name, _)| wanted.contains(name));
+        node.kept.extend(constants.map(|(name, value)| (name.clone(), Expr::Const(value.clone()))));
     }
     normalizer.finish();
     node.streams = normalizer.streams;
-    arrange::arrange(&mut node, instances, &normalizer.drafts, &normalizer.atoms);
+    arrange::arrange(&mut node, instances, normalizer.ledger);
     node
-}
-
-/// A link, with the parts of the source that it reads within a step.
-pub(super) struct Draft {
-    pub link: Link,
-    pub reads: Vec<Origin>,
 }
 
 /// What makes two streams the same.
@@ -92,20 +90,19 @@ struct Normalizer<'i> {
     instances: &'i Instances<'i>,
     options: &'i Options,
     streams: Vec<Stream>,
-    atoms: FxHashMap<Origin, Expr>,
+    ledger: Ledger,
     shared: FxHashMap<Shape, Var>,
     /// The memories whose expression is being translated.
     open: FxHashSet<Cell>,
     tasks: Vec<Task<'i>>,
-    drafts: Vec<Draft>,
+    /// What the recordings under way have read.
     reads: Vec<Origin>,
 }
 
 impl<'i> Normalizer<'i> {
     fn new(instances: &'i Instances<'i>, options: &'i Options) -> Self {
-        let (streams, tasks, drafts, reads) = Default::default();
-        let (atoms, shared, open) = Default::default();
-        Self { instances, options, streams, atoms, shared, open, tasks, drafts, reads }
+        let (streams, shared, open, tasks, reads) = Default::default();
+        Self { instances, options, streams, ledger: Ledger::new(instances), shared, open, tasks, reads }
     }
 
     fn finish(&mut self) {
@@ -113,7 +110,7 @@ impl<'i> Normalizer<'i> {
             let (stream, equation) = match task {
                 Task::Variable { slot, stream, reader, expr } => {
                     let (expr, reads) = self.recording(|this| this.translate(reader, expr, false));
-                    self.link(Origin::Variable(slot), Some(stream), reads);
+                    self.ledger.link(Origin::Variable(slot), Some(stream), &reads);
                     (stream, Equation::Def(expr))
                 }
                 Task::Pending { instance, stream } => {
@@ -127,7 +124,7 @@ impl<'i> Normalizer<'i> {
 
     fn assume(&mut self, origin: Origin, given: Option<Slot>, instance: InstanceId, expr: &core::Expr) -> Expr {
         let (expr, reads) = self.recording(|this| this.conditional(given, instance, expr));
-        self.link(origin, None, reads);
+        self.ledger.link(origin, None, &reads);
         expr
     }
 
@@ -178,20 +175,32 @@ impl<'i> Normalizer<'i> {
         }
     }
 
-    /// The translation of `expr`, if that is an atom. It looks into no memory, so causality makes it end.
-    fn as_atom(&mut self, instance: InstanceId, expr: &core::Expr) -> Option<Expr> {
-        let mut constant = |expr| self.as_atom(instance, expr).filter(|atom| matches!(atom, Expr::Const(_)));
+    /// The translation of `expr`, if that is an atom. It gives up on the variables that it adds to `unsettled`.
+    fn as_atom(&mut self, instance: InstanceId, expr: &core::Expr, unsettled: &mut Vec<Slot>) -> Option<Expr> {
+        let mut constant = |expr| self.as_atom(instance, expr, unsettled).filter(|atom| matches!(atom, Expr::Const(_)));
         let translation = match expr {
-            core::Expr::Const(_) | core::Expr::Var(_) => self.translate(instance, expr, false),
+            core::Expr::Const(value) => Expr::Const(value.clone()),
+            core::Expr::Var(var) => self.copy(self.instances.slot(instance, *var), unsettled)?,
             core::Expr::Unary(operator, operand) => fold::unary(*operator, constant(operand)?),
-            core::Expr::Binary(operator, left, right) => fold::binary(*operator, constant(left)?, constant(right)?),
+            core::Expr::Binary(operator, left, right) => {
+                // Both are asked, so that one attempt finds all that a long sum waits for.
+                let (left, right) = (constant(left), constant(right));
+                fold::binary(*operator, left?, right?)
+            }
             core::Expr::If(condition, then, otherwise) => {
                 let taken = if constant(condition)? == TRUE { then } else { otherwise };
-                self.as_atom(instance, taken)?
+                self.as_atom(instance, taken, unsettled)?
             }
             core::Expr::Pre(_) | core::Expr::Arrow(..) | core::Expr::Apply(..) => return None,
         };
         translation.is_atom().then_some(translation)
+    }
+
+    fn copy(&mut self, slot: Slot, unsettled: &mut Vec<Slot>) -> Option<Expr> {
+        self.reads.push(Origin::Variable(slot));
+        let atom = self.ledger.atom(Origin::Variable(slot)).cloned();
+        unsettled.extend(atom.is_none().then_some(slot));
+        atom
     }
 
     fn read(&mut self, origin: Origin) -> Expr {
@@ -200,20 +209,19 @@ impl<'i> Normalizer<'i> {
     }
 
     /// The result of `work`, and what it read.
-    fn recording<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Origin>) {
+    fn recording<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, SmallVec<Origin, 8>) {
         let start = self.reads.len();
-        (work(self), self.reads.split_off(start))
+        (work(self), self.reads.drain(start..).collect())
     }
 
     fn atom(&mut self, origin: Origin) -> Expr {
-        if let Some(atom) = self.atoms.get(&origin) {
+        if let Some(atom) = self.ledger.atom(origin) {
             return atom.clone();
         }
         let atom = match origin {
             Origin::Active(InstanceId::MAIN) | Origin::Reset(InstanceId::MAIN) if self.options.as_callee => {
                 self.free(origin, Sort::Bool.into())
             }
-            Origin::Variable(slot) if self.is_open(slot) => self.free(origin, self.instances.var(slot).ty.sort.into()),
             Origin::Variable(slot) => self.variable(slot),
             Origin::Initial(cell) => self.free(origin, self.instances.memory(cell).ty.clone()),
             Origin::Held(cell) => Expr::Var(self.held(cell)),
@@ -227,7 +235,7 @@ impl<'i> Normalizer<'i> {
                 unreachable!("no expression reads these")
             }
         };
-        self.atoms.insert(origin, atom.clone());
+        self.ledger.settle(origin, atom.clone());
         atom
     }
 
@@ -248,29 +256,44 @@ impl<'i> Normalizer<'i> {
         }
     }
 
+    /// Chains of copies are as long as the program, so this keeps a stack of its own. Causality makes it end.
     fn variable(&mut self, slot: Slot) -> Expr {
-        let (origin, ty) = (Origin::Variable(slot), &self.instances.var(slot).ty);
+        let mut unsettled = vec![slot];
+        while let Some(&top) = unsettled.last() {
+            if self.ledger.atom(Origin::Variable(top)).is_some() {
+                unsettled.pop();
+            } else if let Some(atom) = self.attempt(top, &mut unsettled) {
+                self.ledger.settle(Origin::Variable(top), atom);
+            }
+        }
+        self.atom(Origin::Variable(slot))
+    }
+
+    /// The atom of `slot`, unless that depends on variables which it adds to `unsettled`.
+    fn attempt(&mut self, slot: Slot, unsettled: &mut Vec<Slot>) -> Option<Expr> {
+        let (origin, ty, waiting) = (Origin::Variable(slot), &self.instances.var(slot).ty, unsettled.len());
         let (reader, expr) = match self.instances.definition(slot) {
-            Definition::Free => return self.free(origin, ty.clone()),
+            _ if self.is_open(slot) => return Some(self.free(origin, ty.sort.into())),
+            Definition::Free => return Some(self.free(origin, ty.clone())),
             Definition::Result(output) => {
-                self.link(origin, None, vec![Origin::Variable(output)]);
-                return self.atom(Origin::Variable(output));
+                let (atom, reads) = self.recording(|this| this.copy(output, unsettled));
+                return atom.inspect(|_| self.ledger.link(origin, None, &reads));
             }
             Definition::Equation(equation) => (self.instances.slot_owner(slot).0, &equation.expr),
             Definition::Argument { caller, expr } => (caller, expr),
         };
-        if let (Some(atom), reads) = self.recording(|this| this.as_atom(reader, expr)) {
-            self.link(origin, None, reads);
-            return atom;
+        let (atom, reads) = self.recording(|this| this.as_atom(reader, expr, unsettled));
+        if atom.is_some() || unsettled.len() > waiting {
+            return atom.inspect(|_| self.ledger.link(origin, None, &reads));
         }
         let stream = self.add(origin, ty.clone());
         self.tasks.push(Task::Variable { slot, stream, reader, expr });
-        Expr::Var(stream)
+        Some(Expr::Var(stream))
     }
 
     fn free(&mut self, origin: Origin, ty: Type) -> Expr {
         let stream = self.add(origin, ty);
-        self.link(origin, Some(stream), Vec::new());
+        self.ledger.link(origin, Some(stream), &[]);
         Expr::Var(stream)
     }
 
@@ -284,7 +307,7 @@ impl<'i> Normalizer<'i> {
         let active = self.atom(Origin::Active(instance));
         let (next, _) = self.recording(|this| this.translate(instance, &memory.next, false));
         self.open.remove(&cell);
-        let (stream, is_new) = match self.atoms.get(&origin) {
+        let (stream, is_new) = match self.ledger.atom(origin) {
             Some(&Expr::Var(stream)) => (stream, true),
             _ => self.share(Shape::Held { active: active.clone(), next: next.clone() }, origin, memory.ty.clone()),
         };
@@ -292,7 +315,7 @@ impl<'i> Normalizer<'i> {
             let next = fold::choose(active, next, Expr::Var(stream));
             self.streams[stream.0 as usize].equation = Equation::Fby(memory.ty.default_value(), next);
         }
-        self.link(origin, Some(stream), Vec::new());
+        self.ledger.link(origin, Some(stream), &[]);
         stream
     }
 
@@ -303,7 +326,7 @@ impl<'i> Normalizer<'i> {
         if is_new {
             self.tasks.push(Task::Pending { instance, stream });
         }
-        self.link(origin, Some(stream), Vec::new());
+        self.ledger.link(origin, Some(stream), &[]);
         stream
     }
 
@@ -322,12 +345,12 @@ impl<'i> Normalizer<'i> {
     fn control(&mut self, origin: Origin, definition: impl FnOnce(&mut Self) -> Expr) -> Expr {
         let (expr, reads) = self.recording(definition);
         if expr.is_atom() {
-            self.link(origin, None, reads);
+            self.ledger.link(origin, None, &reads);
             return expr;
         }
         let (stream, _) = self.share(Shape::Control(expr.clone()), origin, Sort::Bool.into());
         self.streams[stream.0 as usize].equation = Equation::Def(expr);
-        self.link(origin, Some(stream), reads);
+        self.ledger.link(origin, Some(stream), &reads);
         Expr::Var(stream)
     }
 
@@ -345,10 +368,6 @@ impl<'i> Normalizer<'i> {
     fn add(&mut self, origin: Origin, ty: Type) -> Var {
         self.streams.push(Stream { name: String::new(), ty, equation: Equation::Free, origin });
         Var(self.streams.len() as u32 - 1)
-    }
-
-    fn link(&mut self, origin: Origin, stream: Option<Var>, reads: Vec<Origin>) {
-        self.drafts.push(Draft { link: Link { origin, stream }, reads });
     }
 }
 

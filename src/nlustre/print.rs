@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Equation, Expr, Node, UniqueNames, Var, identifier};
-use crate::core::{Binary, Sort, Type, Unary, Value};
+use crate::core::{Binary, Sort, Type, Unary, Value, quoted};
 
 /// How tightly an expression binds. Where dialects disagree, operands get parentheses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -147,7 +147,7 @@ fn type_name(ty: &Type) -> String {
 /// Free streams are the inputs, and each property is an output.
 impl Display for Node {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let mut unique = UniqueNames::default();
+        let mut unique = UniqueNames::with_capacity(self.streams.len());
         let names: Vec<_> = self.streams.iter().map(|stream| unique.claim(identifier(&stream.name))).collect();
         let goals: Vec<_> = (1..=self.properties.len()).map(|number| unique.claim(format!("goal_{number}"))).collect();
         let printer = Printer { node: self, declared: Some(&names) };
@@ -179,9 +179,10 @@ impl Display for Node {
             }
         }
         self.assumptions.iter().try_for_each(|expr| writeln!(f, "  assert {};", printer.at(expr, Level::Loose)))?;
+        let mut labels = UniqueNames::default();
         for (property, goal) in self.properties.iter().zip(&goals) {
             writeln!(f, "  {goal} = {};", printer.at(&property.expr, Level::Loose))?;
-            writeln!(f, "  --%PROPERTY {goal}; -- {}", property.name.replace(char::is_control, " "))?;
+            writeln!(f, "  --%PROPERTY {} {goal};", quoted(&labels.claim(property.name.clone())))?;
         }
         writeln!(f, "tel")
     }

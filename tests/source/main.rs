@@ -3,6 +3,7 @@
 mod composition;
 mod faults;
 mod generator;
+mod normal_form;
 mod random;
 mod statement;
 #[path = "../support/mod.rs"]

@@ -1,0 +1,61 @@
+//! What the normalizer makes, as `show --nlustre` prints it.
+
+use lusproof::core::Instances;
+use lusproof::{elaborate, nlustre};
+
+use crate::support::Sandbox;
+use crate::{certified, property};
+
+const SOURCE: &str = "const STEP = 2;
+    node count(by: int) returns (n: int); let n = (0 -> pre n) + by; tel
+    node top(tick, again: bool; x: subrange [0, 3] of int; unread: real) returns (a, b: int; idle: real);
+    let
+      a = condact(tick, count(x), 0);
+      b = (restart count every again)(STEP * 3);
+      idle = unread / 3.0;
+      assert tick or again;
+      check \"natural\" a >= 0;
+      check \"small\" a + b < 20;
+    tel";
+
+fn shown() -> String {
+    Sandbox::new().write("p.lus", SOURCE).lusproof(&["show", "p.lus", "--nlustre"]).exits(0).stdout
+}
+
+#[test]
+fn calls_are_inlined_constants_folded_and_the_rest_sliced() {
+    insta::assert_snapshot!(shown());
+}
+
+#[test]
+fn it_reads_back_as_lustre_with_the_same_verdicts() {
+    let [before, after] = [SOURCE, &shown()].map(|source| certified(source, &[], 40));
+    for name in ["natural", "small"] {
+        let outcome = |report| {
+            let property = property(report, name);
+            (&property["verdict"], property["trace"].as_array().map(Vec::len))
+        };
+        assert_eq!(outcome(&before), outcome(&after));
+    }
+}
+
+#[test]
+fn a_hint_may_name_a_constant() {
+    let sandbox = Sandbox::new();
+    let hint = ["--strengthen", "none", "--lemma", "n >= FLOOR"];
+    sandbox.write("p.lus", "const FLOOR = 3; node top() returns (n: int); let n = 3 fby (n + 1); check n <> 0; tel");
+    sandbox.lusproof(&[&["prove", "p.lus", "--no-check", "-k", "1"], &hint[..]].concat()).exits(0);
+}
+
+/// A test's thread has a small stack.
+#[test]
+fn a_chain_of_copies_through_calls_needs_no_stack() {
+    let mut source = String::from("node n0(x: int) returns (y: int); let y = x; tel\n");
+    for level in 1..=15 {
+        source += &format!("node n{level}(x: int) returns (y: int); let y = n{0}(n{0}(x)); tel\n", level - 1);
+    }
+    source += "node top(x: int) returns (ok: bool); let ok = n15(x) > 0; tel";
+    let program = elaborate::load_text(&source, &Default::default(), &mut Default::default()).unwrap().program;
+    let node = nlustre::normalize(&Instances::new(&program, program.mains[0]).unwrap(), &Default::default());
+    assert_eq!(Vec::from_iter(node.streams.iter().map(|stream| stream.name.as_str())), ["x", "ok"]);
+}
