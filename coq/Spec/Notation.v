@@ -13,6 +13,10 @@ Number Notation N BinNat.N.of_num_int BinNat.N.to_num_uint : N_scope.
 Number Notation Z BinInt.Z.of_num_int BinInt.Z.to_num_int : Z_scope.
 Notation "a # b" := (QArith_base.Qmake a b) (at level 55, no associativity) : Q_scope.
 
+(** A long number, in groups of 18 decimal digits. Rocq takes quadratic time to read it in one piece. *)
+Definition digit_groups (groups : list Z) : positive :=
+  BinInt.Z.to_pos (List.fold_left (fun n group => BinInt.Z.add (BinInt.Z.mul 1000000000000000000 n) group) groups Z0).
+
 Coercion Bool : bool >-> value.
 Coercion Int : Z >-> value.
 Coercion Const : value >-> expr.

@@ -41,15 +41,23 @@ pub struct Certificate {
     pub used: Vec<Used>,
 }
 
-/// A theorem that is one of a proved list of facts.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Theorem {
     name: String,
     statement: String,
-    facts: String,
-    place: usize,
 }
 
+/// Theorems that follow one another in a proved list of facts.
+#[derive(Serialize)]
+struct Group {
+    facts: String,
+    start: usize,
+    theorems: Vec<Theorem>,
+    /// What states them together, unless they are the whole list.
+    lemma: Option<String>,
+}
+
+const LARGEST_GROUP: usize = 40;
 const WITNESS: &str = "witness";
 const VACUITY: &str = "no_run";
 
@@ -77,7 +85,7 @@ pub fn generate(request: &Request) -> Result<Certificate, Error> {
         "trials": (!trials.is_empty()).then(|| terms.list("list trial", trial_terms, ";\n  ")),
         "pieces": terms.take(),
         "main": places.root(),
-        "theorems": theorems(request, &claims, &trials),
+        "groups": groups(request, &claims, &trials),
     });
     let mut files = vec![
         ("Statement.v", text),
@@ -102,26 +110,30 @@ fn theorem_name(verdict: &str, claim: &str) -> String {
     claim.replacen("claim", verdict, 1)
 }
 
-fn theorems(&Request { instances, decision, .. }: &Request, claims: &[String], trials: &[Trial]) -> Vec<Theorem> {
+fn groups(&Request { instances, decision, .. }: &Request, claims: &[String], trials: &[Trial]) -> Vec<Group> {
+    let valid = |inductions| {
+        let claims = transfer::proved(inductions).map(|property| &claims[property]);
+        Vec::from_iter(claims.map(|claim| Theorem { name: theorem_name("valid", claim), statement: claim.clone() }))
+    };
+    let found = |finding: &Finding| match *finding {
+        Finding::Lasts(steps) => Theorem { name: WITNESS.into(), statement: format!("witness_claim {steps}") },
+        Finding::Fails { property, .. } => {
+            Theorem { name: theorem_name("falsified", &claims[property]), statement: format!("~ {}", claims[property]) }
+        }
+    };
     let parts = decision.parts.iter().enumerate().filter(|(_, part)| part.root == instances.node_id(InstanceId::MAIN));
-    let parts = parts.map(|(index, part)| (format!("{}.source_invariants", transfer::module(index)), &part.inductions));
-    let mut theorems = Vec::new();
-    for (facts, inductions) in parts.chain([("source_invariants".into(), &decision.inductions)]) {
-        theorems.extend(transfer::proved(inductions).enumerate().map(|(place, property)| {
-            let claim = &claims[property];
-            Theorem { name: theorem_name("valid", claim), statement: claim.clone(), facts: facts.clone(), place }
-        }));
+    let lists = parts
+        .map(|(index, part)| (format!("{}.source_invariants", transfer::module(index)), valid(&part.inductions)))
+        .chain([("source_invariants".into(), valid(&decision.inductions))])
+        .chain([("found".into(), trials.iter().flat_map(|trial| &trial.findings).map(found).collect())]);
+    let mut groups = Vec::new();
+    for (facts, all) in lists {
+        for (index, theorems) in all.chunks(LARGEST_GROUP).enumerate() {
+            let lemma = (all.len() > LARGEST_GROUP).then(|| format!("verdicts_{}", groups.len() + 1));
+            groups.push(Group { facts: facts.clone(), start: index * LARGEST_GROUP, theorems: theorems.into(), lemma });
+        }
     }
-    theorems.extend(trials.iter().flat_map(|trial| &trial.findings).enumerate().map(|(place, finding)| {
-        let (name, statement) = match *finding {
-            Finding::Lasts(steps) => (WITNESS.into(), format!("witness_claim {steps}")),
-            Finding::Fails { property, .. } => {
-                (theorem_name("falsified", &claims[property]), format!("~ {}", claims[property]))
-            }
-        };
-        Theorem { name, statement, facts: "found".into(), place }
-    }));
-    theorems
+    groups
 }
 
 fn trial_term(places: Places, node: &Node, trial: &Trial, terms: &mut Terms) -> String {

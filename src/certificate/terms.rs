@@ -9,6 +9,9 @@ use crate::number::Rational;
 /// Rocq overflows its stack on deep terms. Deeper expressions and longer lists are defined in pieces.
 const DEEPEST: usize = 100;
 
+/// As `digit_groups` in `coq/Spec/Notation.v` has it.
+const DIGIT_GROUP: usize = 18;
+
 /// Rocq's levels: a term needs parentheses where a lower one is expected.
 type Level = u8;
 const ATOM: Level = 0;
@@ -182,15 +185,34 @@ impl Terms {
     }
 }
 
+/// Fit to be an argument.
 fn integer(number: &Rational) -> String {
-    if number.is_negative() { format!("({number})") } else { number.to_string() }
+    match (grouped(number), number.is_negative()) {
+        (Some(size), is_negative) => format!("({} {size})", if is_negative { "Zneg" } else { "Zpos" }),
+        (None, true) => format!("({number})"),
+        (None, false) => number.to_string(),
+    }
+}
+
+/// The size of a whole number in groups of digits, if it is long.
+fn grouped(number: &Rational) -> Option<String> {
+    let digits = number.to_i64().is_none().then(|| number.abs().to_string()).filter(|it| it.len() > 2 * DIGIT_GROUP)?;
+    let groups = digits.as_bytes().rchunks(DIGIT_GROUP).rev().map(String::from_utf8_lossy);
+    Some(format!("(digit_groups [{}]%Z)", groups.collect::<Vec<_>>().join("; ")))
 }
 
 pub fn value(value: &Value) -> String {
     match value {
         Value::Bool(truth) => format!("Bool {truth}"),
         Value::Int(number) => format!("Int {}", integer(number)),
-        Value::Real(number) => format!("Real ({} # {})", number.numerator(), number.denominator()),
+        Value::Real(number) => {
+            let denominator = number.denominator();
+            format!(
+                "Real ({} # {})",
+                integer(&number.numerator()),
+                grouped(&denominator).unwrap_or(denominator.to_string())
+            )
+        }
     }
 }
 

@@ -61,6 +61,30 @@ fn a_long_trace_is_certified() {
 }
 
 #[test]
+fn each_of_many_properties_gets_its_own_theorem() {
+    let checks = String::from_iter((0..100).map(|bound| format!("check \"{bound}\" x < {bound};")));
+    let report = certified(&format!("node top(x: subrange [0, 49] of int) returns (); let {checks} tel"), &[], 40);
+    for bound in 0..100 {
+        assert_eq!(property(&report, &bound.to_string())["verdict"], if bound < 50 { "falsified" } else { "valid" });
+    }
+}
+
+#[test]
+fn long_numbers_keep_their_values() {
+    let (zeros, nines) = ("0".repeat(60), "9".repeat(60));
+    let source = format!(
+        "node top(x: subrange [-1{zeros}, 7] of int; r: real) returns (); let
+          check \"integer\" x = -{nines} => (x - 1) mod 1000 = 0 and x div 1000000007 < 0;
+          check \"bound\" x + {nines} >= 0;
+          check \"real\" r = -0.{zeros}3 => r * 1{zeros}.0 = -0.3;
+        tel"
+    );
+    let report = certified(&source, &[], 40);
+    let verdicts = ["integer", "bound", "real"].map(|name| property(&report, name)["verdict"].as_str().unwrap());
+    assert_eq!(verdicts, ["valid", "falsified", "valid"]);
+}
+
+#[test]
 fn names_and_labels_stay_text() {
     let names =
         "fix, Type, forall_, Prop, match_, rev, d0, row, nlustre, valid, IF_, AND_, x, X, x', x'', x_2, _x, first";
