@@ -10,9 +10,9 @@ use std::{process, thread};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Failure, print, print_error};
-use crate::evidence::Reading;
+use crate::evidence::{Goal, Reading};
 use crate::pipeline::{Event, Options};
-use crate::report::findings::FileReport;
+use crate::report::findings::{FileReport, Node};
 use crate::report::{json, text};
 
 /// For each file; `--json` lists them all.
@@ -74,6 +74,16 @@ impl Console {
         self.bar.set_prefix(if count > 1 { format!("file {number} of {count}, ") } else { String::new() });
     }
 
+    pub fn start_node(&self, node: &Node) {
+        self.bar.set_position(0);
+        self.bar.set_length(node.properties.len() as u64);
+        self.bar.set_message(format!("deciding node {}", node.name));
+    }
+
+    pub fn advance(&self) {
+        self.bar.inc(1);
+    }
+
     pub fn stage(&self, doing: &'static str) {
         self.bar.set_message(doing);
     }
@@ -89,13 +99,11 @@ impl Console {
                 _ => {}
             },
             Event::Node(node) => {
-                self.bar.set_position(0);
-                self.bar.set_length(node.properties.len() as u64);
-                self.bar.set_message(format!("deciding node {}", node.name));
+                self.start_node(node);
                 self.detail(|| text::heading(path, node));
             }
             Event::Verdict(property) => {
-                self.bar.inc(1);
+                self.advance();
                 self.detail(|| text::verdict(property));
             }
             Event::CompilingLibrary => {
@@ -153,6 +161,9 @@ pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
 
 fn replay_command(source: &Path, reading: &Reading, node: &str, trace: &Path) -> String {
     let mut words = vec!["lusproof".into(), "sim".into(), source.display().to_string()];
+    if let Goal::Refinement(sides) = &reading.goal {
+        words.extend(sides.other_file.iter().map(|other| source.with_file_name(other).display().to_string()));
+    }
     words.extend(Reading { node: Some(node.into()), ..reading.clone() }.arguments());
     words.extend(["--inputs".into(), trace.display().to_string()]);
     command_line(words)

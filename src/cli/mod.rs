@@ -4,9 +4,12 @@ mod check;
 mod console;
 mod options;
 mod prove;
+mod refine;
 mod report;
 mod show;
+mod sim;
 mod suite;
+mod tests;
 
 use std::io::{ErrorKind, Write};
 
@@ -39,6 +42,12 @@ enum Command {
     Check(check::Args),
     /// Write the evidence in a folder as DIR/report.html
     Report(report::Args),
+    /// Run the main node on inputs from a CSV file or from the keyboard
+    Sim(sim::Args),
+    /// Prove that one node gives the outputs of another
+    Refine(refine::Args),
+    /// Find inputs that reach each mode, behavior and branch, or prove that none do
+    Tests(tests::Args),
     /// Print a stage of the translation
     Show(show::Args),
     /// Print the script that completes lusproof's arguments in a shell
@@ -65,6 +74,9 @@ pub fn run() -> Status {
         Command::Prove(args) => prove::prove(args),
         Command::Check(args) => check::run(args),
         Command::Report(args) => report::run(args),
+        Command::Sim(args) => sim::run(args),
+        Command::Refine(args) => refine::run(args),
+        Command::Tests(args) => tests::run(args),
         Command::Show(args) => show::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::options::{Language, Search};
+use super::refine::Sides;
 use super::{Outcome, Status, print};
 use crate::engine::{self, Induction};
 use crate::pipeline::{Job, Model, Problem};
@@ -13,6 +14,8 @@ use crate::{core, elaborate, export};
 pub struct Args {
     /// A Lustre file
     file: PathBuf,
+    #[command(flatten)]
+    sides: Sides,
     #[command(flatten)]
     stage: Stage,
     #[command(flatten)]
@@ -39,9 +42,9 @@ struct Stage {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let options = args.search.options(args.language.reading())?;
+    let options = args.search.options(args.sides.reading(&args.file, &args.language)?)?;
     let elaboration = elaborate::Options { properties_optional: true, ..options.reading.elaboration() };
-    let model = Model::new(|sources| elaborate::load(&args.file, &elaboration, sources))?;
+    let model = Model::load_with(&args.file, &options.reading.goal, &elaboration)?;
     let mains = model.mains()?;
     if args.stage.core {
         return print(&core::print(&model.elaborated.program)).map(|()| Status::Success);

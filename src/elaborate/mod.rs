@@ -37,6 +37,7 @@ mod verbatim;
 use std::path::{Path, PathBuf};
 
 pub use machine::MAX_WIDTH;
+pub use select::keep_properties;
 pub use value::MAX_SCALARS;
 
 use crate::core::Program;
@@ -56,6 +57,8 @@ pub struct Options {
     pub runtime_errors: bool,
     /// With nothing to prove, take the named or the last node and do not fail.
     pub properties_optional: bool,
+    /// Never take a Boolean output for the property.
+    pub no_default_property: bool,
     /// Add a reachability goal for each mode, behavior and branch of the main node.
     pub coverage_goals: bool,
 }

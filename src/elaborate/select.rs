@@ -165,7 +165,12 @@ impl<'a> Elaborator<'a> {
         let has_own = claims.contains(&true) && elsewhere.is_some();
         let source = self.source;
         let mistyped = &source.mistyped_annotations;
-        if !has_own && mistyped.is_empty() && !self.source.verbatim && self.prove_output(node, &main) {
+        if !has_own
+            && mistyped.is_empty()
+            && !self.source.verbatim
+            && !self.options.no_default_property
+            && self.prove_output(node, &main)
+        {
             return Ok(vec![main.node]);
         }
         self.program.mains = vec![main.node];
@@ -254,7 +259,7 @@ fn mistyped_annotation(span: crate::source::Span) -> Diagnostic {
 }
 
 /// The program with only the properties named `wanted`, and only the main nodes that have one under them.
-fn keep_properties(mut program: crate::core::Program, wanted: &[String]) -> Result<crate::core::Program, Refusal> {
+pub fn keep_properties(mut program: crate::core::Program, wanted: &[String]) -> Result<crate::core::Program, Refusal> {
     let known = program.nodes.iter().flat_map(|node| &node.properties).map(|property| property.name.as_str());
     let missing = wanted.iter().filter(|name| !known.clone().any(|known| known == *name));
     let errors: Refusal = missing.map(|name| unknown("property", name, None, known.clone())).collect();

@@ -95,6 +95,16 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     attempt().map_err(Failure::io("write", path))
 }
 
+/// The way from `folder` to `file`.
+pub fn way(folder: &Path, file: &Path) -> std::io::Result<String> {
+    let file = std::path::absolute(file)?;
+    let (from, to) = (folder.canonicalize()?, file.parent().unwrap_or(&file).canonicalize()?);
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| std::path::Component::ParentDir);
+    let path: PathBuf = up.chain(to.components().skip(shared)).chain(file.components().next_back()).collect();
+    Ok(path.to_string_lossy().into_owned())
+}
+
 pub fn temporary_folder() -> Result<tempfile::TempDir, Failure> {
     tempfile::TempDir::with_prefix("lusproof-").map_err(Failure::io("write in", &std::env::temp_dir()))
 }

@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::files::{self, Sums};
 use super::library::not_ours;
@@ -43,16 +42,6 @@ impl Folder {
         Self { root: root.into() }
     }
 
-    /// The way from this folder to `source`.
-    fn path_to(&self, source: &Path) -> io::Result<String> {
-        let source = std::path::absolute(source)?;
-        let (from, to) = (self.root.canonicalize()?, source.parent().unwrap_or(&source).canonicalize()?);
-        let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-        let up = from.components().skip(shared).map(|_| Component::ParentDir);
-        let path: PathBuf = up.chain(to.components().skip(shared)).chain(source.components().next_back()).collect();
-        Ok(path.to_string_lossy().into_owned())
-    }
-
     /// The source that the certificate called `name` is for.
     fn owner(&self, name: &str) -> Option<String> {
         match fs::read_to_string(self.root.join(INDEX).join(name)) {
@@ -82,7 +71,7 @@ impl Folder {
 
     /// The certificate that `source` has here under the name `stem`, if any.
     pub fn find(&self, source: &Path, stem: &str) -> Result<Option<Certificate>, Failure> {
-        let Ok(source) = self.path_to(source) else { return Ok(None) };
+        let Ok(source) = files::way(&self.root, source) else { return Ok(None) };
         let name = Self::names(stem, &source).into_iter().find(|name| self.owner(name).as_ref() == Some(&source));
         name.map(|name| self.open(&name, source, None)).transpose()
     }
@@ -92,7 +81,7 @@ impl Folder {
     pub fn reserve(&self, source: &Path, stem: &str, may_clash: bool) -> Result<Certificate, Failure> {
         let lock = files::lock(&self.root)?;
         let is_upgraded = Library::own().install(&self.root)?;
-        let source = self.path_to(source).map_err(Failure::io("find", source))?;
+        let source = files::way(&self.root, source).map_err(Failure::io("find", source))?;
         let [plain, unique] = Self::names(stem, &source);
         let name = match self.owner(&plain) {
             _ if self.owner(&unique).is_some() => unique,

@@ -20,7 +20,7 @@ pub use folder::{CHECKED, Certificate, Folder};
 pub use library::Library;
 pub use manifest::{Manifest, SourceCopy, local_path};
 pub use rocq::{Rocq, RocqSetup, Stopped, locate};
-pub use settings::{Goal, Method, Reading};
+pub use settings::{Goal, Method, Reading, Refinement};
 
 /// The release of lusproof.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

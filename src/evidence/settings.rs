@@ -18,6 +18,27 @@ pub enum Goal {
     Properties,
     /// That each mode, behavior and branch of the main node can be reached.
     Coverage,
+    Refinement(Refinement),
+}
+
+/// That one node gives the outputs of another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refinement {
+    pub spec: String,
+    pub implementation: String,
+    /// The file of the implementation if that is another one, from the folder of the specification's.
+    pub other_file: Option<String>,
+}
+
+impl Goal {
+    /// What the certificate of a source with this `stem` is called. Those of different goals stand side by side.
+    pub fn name(&self, stem: &str) -> String {
+        match self {
+            Self::Properties => stem.into(),
+            Self::Coverage => format!("{stem}_coverage"),
+            Self::Refinement(sides) => format!("{stem}_{}_refines_{}", sides.implementation, sides.spec),
+        }
+    }
 }
 
 /// How a source is read. With the source, this determines Statement.v.
@@ -36,8 +57,11 @@ pub struct Reading {
 impl Reading {
     /// The options of the command line that give this reading.
     pub fn arguments(&self) -> Vec<String> {
+        let sides = if let Goal::Refinement(sides) = &self.goal { Some(sides) } else { None };
         let named = [
-            ("--node", self.node.clone()),
+            ("--spec", sides.map(|sides| sides.spec.clone())),
+            ("--impl", sides.map(|sides| sides.implementation.clone())),
+            ("--node", self.node.clone().filter(|_| sides.is_none())),
             ("--dialect", self.dialect.map(|dialect| dialect.to_string())),
             ("--int-width", self.int_width.map(|width| width.to_string())),
         ];
@@ -55,6 +79,7 @@ impl Reading {
             int_width: self.int_width,
             runtime_errors: self.runtime_errors,
             properties_optional: self.goal != Goal::Properties,
+            no_default_property: self.goal != Goal::Properties,
             coverage_goals: self.goal == Goal::Coverage,
         }
     }

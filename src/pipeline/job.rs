@@ -48,7 +48,7 @@ impl<'a> Job<'a> {
             let message = format!("there is no .lus file in {}", self.path.display());
             return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some").into());
         }
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = reading.goal.name(&self.path.file_stem().unwrap_or_default().to_string_lossy());
         let earlier = self.withdraw_if_stale(&stem, report)?;
 
         let model = Model::load(self.path, reading)?;

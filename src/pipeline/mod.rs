@@ -16,6 +16,7 @@
 //! ```
 
 mod certify;
+mod goal;
 mod job;
 mod model;
 mod needs;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::goal::{self, Origin};
 use crate::certificate;
 use crate::core::{AssumptionKind, Check, InstanceId, Instances, PropertyKind, restricts_state};
 use crate::elaborate::{self, Elaborated};
-use crate::evidence::{Reading, files, local_path};
+use crate::evidence::{Goal, Reading, files, local_path};
 use crate::report::Failure;
 use crate::report::findings::{Assumption, Clause, Findings, Node, Place, Property, Unchecked};
 use crate::source::{Diagnostic, Sources, Span};
@@ -22,12 +23,16 @@ pub struct Model {
 
 impl Model {
     pub fn load(path: &Path, reading: &Reading) -> Result<Self, Failure> {
-        Self::new(|sources| elaborate::load(path, &reading.elaboration(), sources))
+        Self::load_with(path, &reading.goal, &reading.elaboration())
+    }
+
+    pub fn load_with(path: &Path, goal: &Goal, options: &elaborate::Options) -> Result<Self, Failure> {
+        Self::new(|sources| goal::read(Origin::Disk(path), goal, options, sources))
     }
 
     /// Reads the copies that a certificate keeps.
     pub fn load_stored(files: &[(PathBuf, Vec<u8>)], reading: &Reading) -> Result<Self, Failure> {
-        Self::new(|sources| elaborate::load_stored(files, &reading.elaboration(), sources))
+        Self::new(|sources| goal::read(Origin::Stored(files), &reading.goal, &reading.elaboration(), sources))
     }
 
     pub fn new(load: impl FnOnce(&mut Sources) -> Result<Elaborated, Vec<Diagnostic>>) -> Result<Self, Failure> {

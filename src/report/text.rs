@@ -10,7 +10,7 @@ use super::findings::{FileReport, Findings, Node, Property, Verdict};
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
-const TABLE_WIDTH: usize = 110;
+pub const TABLE_WIDTH: usize = 110;
 /// Longer lists are cut; `--json` and the manifest have them in full.
 const MOST_LISTED: usize = 40;
 

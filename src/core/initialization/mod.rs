@@ -10,14 +10,18 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{Check, Definition, Expr, InstanceId, Instances, Slot};
+use super::{Check, Definition, Expr, InstanceId, Instances, VarId};
 use crate::source::{Diagnostic, Span};
 use phases::Phase::{First, Later};
 use phases::{Constants, Guard, Phase, Place, Read};
 
+/// Keeps the search linear where many states read one variable. It costs only precision.
+const MOST_VISITS: u8 = 16;
+
 /// One warning for each `pre` of the source whose first value can be seen.
 pub fn uninitialized(instances: &Instances) -> Vec<Diagnostic> {
-    let mut search = Search { constants: Constants::find(instances), seen: FxHashSet::default(), pending: Vec::new() };
+    let (constants, visits) = (Constants::find(instances), vec![0; instances.slots().len()]);
+    let mut search = Search { constants, visits, seen: FxHashSet::default(), pending: Vec::new() };
     let (mut reported, mut warnings) = (BTreeSet::new(), Vec::new());
     let mut report = |search: &mut Search, target: &dyn Fn() -> String| {
         for span in search.unguarded().into_iter().filter(|&span| reported.insert(span)) {
@@ -30,7 +34,7 @@ pub fn uninitialized(instances: &Instances) -> Vec<Diagnostic> {
         let presence = instances.main().presence_of(output);
         let present =
             [First, Later].into_iter().filter(|&phase| !search.constants.is_off(InstanceId::MAIN, presence, phase));
-        search.pending.extend(present.map(|phase| Read::Var(slot, phase, None)));
+        search.pending.extend(present.map(|phase| Read::Var(output, Place::new(InstanceId::MAIN, phase), None)));
         report(&mut search, &|| format!("the output `{}`", instances.var(slot).name));
     }
     for check in Check::all(instances).into_iter().filter(|check| matches!(check, Check::Property(..))) {
@@ -44,6 +48,8 @@ pub fn uninitialized(instances: &Instances) -> Vec<Diagnostic> {
 
 struct Search<'i> {
     constants: Constants<'i>,
+    /// How often each slot was followed with a callee known to be running.
+    visits: Vec<u8>,
     seen: FxHashSet<Read>,
     pending: Vec<Read>,
 }
@@ -52,7 +58,7 @@ impl Search<'_> {
     fn read(&mut self, instance: InstanceId, expr: &Expr, phases: impl IntoIterator<Item = Phase>) {
         self.pending.push(Read::Control(instance));
         for phase in phases {
-            self.constants.fold(Place { instance, phase }, expr, None, &mut self.pending);
+            self.constants.fold(Place::new(instance, phase), expr, None, &mut self.pending);
         }
     }
 
@@ -64,7 +70,7 @@ impl Search<'_> {
                 continue;
             }
             match read {
-                Read::Var(slot, phase, guard) => self.follow(slot, phase, guard),
+                Read::Var(var, at, guard) => self.follow(var, at, guard),
                 Read::Pre(cell, First) => found.push(instances.memory(cell).span),
                 Read::Pre(cell, Later) => {
                     self.read(instances.cell_owner(cell).0, &instances.memory(cell).next, [First, Later]);
@@ -81,21 +87,32 @@ impl Search<'_> {
         found
     }
 
-    fn follow(&mut self, slot: Slot, phase: Phase, guard: Option<Guard>) {
-        let instances = self.constants.instances;
-        let instance = instances.slot_owner(slot).0;
+    fn follow(&mut self, var: VarId, at: Place, guard: Option<Guard>) {
+        let (instances, Place { instance, phase, running }) = (self.constants.instances, at);
+        let slot = instances.slot(instance, var);
+        if running.is_some() {
+            if self.visits[slot.0 as usize] == MOST_VISITS {
+                return self.pending.push(Read::Var(var, Place::new(instance, phase), guard));
+            }
+            self.visits[slot.0 as usize] += 1;
+        }
         match instances.definition(slot) {
             Definition::Free => {}
-            Definition::Equation(equation) => {
-                self.constants.fold(Place { instance, phase }, &equation.expr, guard, &mut self.pending);
-            }
+            Definition::Equation(equation) => _ = self.constants.fold(at, &equation.expr, guard, &mut self.pending),
             Definition::Argument { caller, expr } => {
-                self.read(caller, expr, self.constants.caller_phases(instance, phase));
+                let is_apart = phase == Later && !self.constants.keeps_pace(instance);
+                let running = is_apart.then_some(self.constants.leaders[instance.0 as usize]);
+                self.pending.push(Read::Control(caller));
+                for phase in self.constants.caller_phases(instance, phase) {
+                    self.constants.fold(Place { instance: caller, phase, running }, expr, None, &mut self.pending);
+                }
             }
             Definition::Result(output) => {
-                let callee = instances.slot_owner(output).0;
-                let phases = self.constants.callee_phases(callee, phase);
-                self.pending.extend(phases.map(|phase| Read::Var(output, phase, None)).chain([Read::Control(callee)]));
+                let (callee, output) = instances.slot_owner(output);
+                let is_running = running == Some(self.constants.leaders[callee.0 as usize]);
+                let phases = self.constants.callee_phases(callee, phase).filter(|&own| own == Later || !is_running);
+                self.pending.extend(phases.map(|phase| Read::Var(output, Place::new(callee, phase), None)));
+                self.pending.push(Read::Control(callee));
             }
         }
     }

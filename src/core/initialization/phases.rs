@@ -1,5 +1,7 @@
 //! What each stream is at its instance's first step and at later ones: a constant, or a function of what it reads.
 
+use rustc_hash::FxHashMap;
+
 use crate::core::{Binary, Cell, Definition, Equation, Expr, InstanceId, Instances, Slot, Task, Unary, Value, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -9,32 +11,52 @@ pub enum Phase {
 }
 use Phase::{First, Later};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
     pub instance: InstanceId,
     pub phase: Phase,
+    /// A callee that is known to be active and past its first step, as are all that run and restart with it.
+    pub running: Option<InstanceId>,
 }
 
-/// A Boolean variable whose value is known inside a branch of an `if`.
+impl Place {
+    pub fn new(instance: InstanceId, phase: Phase) -> Self {
+        Self { instance, phase, running: None }
+    }
+}
+
+/// That a variable has a value, or has another, as is known inside a branch of an `if`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Guard {
     var: VarId,
-    value: bool,
+    value: i64,
+    is_equal: bool,
 }
 
 impl Guard {
     fn of(condition: &Expr, holds: bool) -> Option<Self> {
         match condition {
-            Expr::Var(var) => Some(Self { var: *var, value: holds }),
+            Expr::Var(var) => Some(Self { var: *var, value: 1, is_equal: holds }),
             Expr::Unary(Unary::Not, operand) => Self::of(operand, !holds),
+            Expr::Binary(Binary::Eq, left, right) => match (&**left, &**right) {
+                (&Expr::Var(var), Expr::Const(Value::Int(n))) => {
+                    Some(Self { var, value: n.to_i64()?, is_equal: holds })
+                }
+                _ => None,
+            },
             _ => None,
         }
+    }
+
+    fn decides(self, other: Self) -> Option<bool> {
+        let is_settled = self.var == other.var && (self.is_equal || self.value == other.value);
+        is_settled.then_some((self.is_equal && self.value == other.value) == other.is_equal)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Read {
-    Var(Slot, Phase, Option<Guard>),
+    Var(VarId, Place, Option<Guard>),
     Pre(Cell, Phase),
     /// The clock and restart of an instance and of its callers.
     Control(InstanceId),
@@ -45,12 +67,17 @@ pub struct Constants<'i> {
     values: Vec<[Option<Value>; 2]>,
     /// For each instance and each phase of its caller, whether its clock is false throughout.
     asleep: Vec<[bool; 2]>,
+    /// For each instance, the first of its caller's callees with the same clock and restart.
+    pub leaders: Vec<InstanceId>,
 }
 
 impl<'i> Constants<'i> {
     pub fn find(instances: &'i Instances<'i>) -> Self {
         let values = vec![[None, None]; instances.slots().len()];
-        let mut constants = Self { instances, values, asleep: vec![[false; 2]; instances.ids().len()] };
+        let mut timings = FxHashMap::default();
+        let timing = |id| instances.call(id).map(|(caller, call)| (caller, &call.clock, &call.restart));
+        let leaders = instances.ids().map(|id| *timings.entry(timing(id)).or_insert(id)).collect();
+        let mut constants = Self { instances, values, asleep: vec![[false; 2]; instances.ids().len()], leaders };
         for &task in instances.schedule() {
             match task {
                 Task::Enter(instance) => {
@@ -71,7 +98,7 @@ impl<'i> Constants<'i> {
         clock.is_some_and(|clock| self.of(instance, clock, phase) == Some(Value::Bool(false)))
     }
 
-    fn keeps_pace(&self, callee: InstanceId) -> bool {
+    pub fn keeps_pace(&self, callee: InstanceId) -> bool {
         self.instances.call(callee).is_none_or(|(_, call)| call.clock.is_none() && call.restart.is_none())
     }
 
@@ -108,7 +135,7 @@ impl<'i> Constants<'i> {
     }
 
     fn of(&self, instance: InstanceId, expr: &Expr, phase: Phase) -> Option<Value> {
-        self.fold(Place { instance, phase }, expr, None, &mut Vec::new())
+        self.fold(Place::new(instance, phase), expr, None, &mut Vec::new())
     }
 
     /// The constant that `expr` is where `guard` holds, if it is one. If not, `reads` gains what it depends on.
@@ -122,13 +149,17 @@ impl<'i> Constants<'i> {
                 None
             }
             Expr::Arrow(initial, later) => self.fold(at, if at.phase == First { initial } else { later }, guard, reads),
-            Expr::If(condition, then, otherwise) => match self.fold(at, condition, guard, reads) {
+            Expr::If(condition, then, otherwise) => match self.fold_condition(at, condition, guard, reads) {
                 Some(truth) => self.fold(at, if truth.is_true() { then } else { otherwise }, guard, reads),
                 None => {
                     let then = self.fold(at, then, Guard::of(condition, true).or(guard), reads);
                     common([then, self.fold(at, otherwise, Guard::of(condition, false).or(guard), reads)].into_iter())
                 }
             },
+            Expr::Binary(operator @ (Binary::And | Binary::Or | Binary::Implies), left, right) => {
+                let [left, right] = [left, right].map(|operand| self.fold_condition(at, operand, guard, reads));
+                fold_binary(*operator, left, right)
+            }
             Expr::Unary(operator, operand) => self.fold(at, operand, guard, reads).map(|value| operator.apply(&value)),
             Expr::Binary(operator, left, right) => {
                 fold_binary(*operator, self.fold(at, left, guard, reads), self.fold(at, right, guard, reads))
@@ -144,11 +175,15 @@ impl<'i> Constants<'i> {
         constant
     }
 
+    fn fold_condition(&self, at: Place, expr: &Expr, guard: Option<Guard>, reads: &mut Vec<Read>) -> Option<Value> {
+        let clock = at.running.and_then(|callee| self.instances.call(callee)?.1.clock.as_ref());
+        let mut known = guard.into_iter().chain(clock.and_then(|clock| Guard::of(clock, true)));
+        let decided = Guard::of(expr, true).and_then(|asked| known.find_map(|guard| guard.decides(asked)));
+        decided.map(Value::Bool).or_else(|| self.fold(at, expr, guard, reads))
+    }
+
     /// A guard follows into a variable that branches on it too, as in `if c then current x else ..`.
     fn fold_var(&self, at: Place, var: VarId, guard: Option<Guard>, reads: &mut Vec<Read>) -> Option<Value> {
-        if let Some(guard) = guard.filter(|guard| guard.var == var) {
-            return Some(Value::Bool(guard.value));
-        }
         let slot = self.instances.slot(at.instance, var);
         let branches_on = |guard: &Guard| match self.instances.definition(slot) {
             Definition::Equation(Equation { expr: Expr::If(condition, ..), .. }) => {
@@ -156,7 +191,7 @@ impl<'i> Constants<'i> {
             }
             _ => false,
         };
-        reads.push(Read::Var(slot, at.phase, guard.filter(branches_on)));
+        reads.push(Read::Var(var, at, guard.filter(branches_on)));
         self.values[slot.0 as usize][at.phase as usize].clone()
     }
 }

@@ -16,15 +16,23 @@ use crate::number::Rational;
 use crate::source::{Diagnostic, Span};
 
 /// The program whose properties say that the main node of `implementation` refines that of `specification`.
-/// The two become its instances `spec` and `impl`. Their own properties are left out.
-pub fn refinement(specification: &Program, implementation: &Program) -> Result<Program, Vec<Diagnostic>> {
-    let mut program = Program::default();
+/// The two become its instances `spec` and `impl`. Their own properties are left out, but on request
+/// the implementation's obligations.
+pub fn refinement(
+    specification: &Program,
+    implementation: &Program,
+    with_obligations: bool,
+) -> Result<Program, Vec<Diagnostic>> {
+    let mut program = Program { constants: specification.constants.clone(), ..Program::default() };
     let spec = merge::append_main(&mut program, specification);
     let first_of_implementation = program.nodes.len();
     let implementation = merge::append_main(&mut program, implementation);
     interface::compare(&program.nodes[spec.0 as usize], &program.nodes[implementation.0 as usize])?;
 
-    program.nodes.iter_mut().for_each(|node| node.properties.clear());
+    for (index, node) in program.nodes.iter_mut().enumerate() {
+        let is_obliged = with_obligations && index >= first_of_implementation;
+        node.properties.retain(|property| is_obliged && property.kind == PropertyKind::Obligation);
+    }
     program.nodes[first_of_implementation..].iter_mut().for_each(oblige_assumptions);
     let main = Product::build(&mut program, spec, implementation);
     program.mains = vec![NodeId(program.nodes.len() as u32)];

@@ -8,9 +8,7 @@ use super::csv::STEP_COLUMN;
 use super::names::signature;
 use super::notation::{Misread, parse_number, parse_value};
 use super::{Names, Probe, Role};
-use crate::core::{
-    Choice, Definition, FunctionId, InstanceId, Instances, Oracle, OracleTable, StepChoices, Type, Value,
-};
+use crate::core::{Choice, Definition, FunctionId, Instances, Oracle, OracleTable, StepChoices, Type, Value};
 use crate::number::Rational;
 use crate::source::{Diagnostic, FileId, Span};
 
@@ -76,9 +74,7 @@ impl Names<'_> {
         let oracles = functions.chain([Oracle::DivByZero, Oracle::ModByZero, Oracle::RealDivByZero]);
         let free = instances.slots().filter(|&slot| matches!(instances.definition(slot), Definition::Free));
         let choices = instances.cells().map(Choice::Pre).chain(free.map(Choice::Var));
-        let inputs =
-            instances.main().inputs.iter().map(|&var| Probe::Var(instances.slot(InstanceId::MAIN, var), Role::Input));
-        let probes = oracles.map(Probe::Oracle).chain(choices.map(Probe::Choice)).chain(inputs);
+        let probes = oracles.map(Probe::Oracle).chain(choices.map(Probe::Choice)).chain(Probe::inputs(instances));
         probes.map(|probe| (probe.signal(self).name, probe)).collect()
     }
 }
@@ -129,6 +125,14 @@ impl<'i> CsvInputs<'i> {
             }
             None => Ok(Self { instances, table, columns, warnings }),
         }
+    }
+
+    /// The columns that choose something other than an input or one of `shown`.
+    pub fn other_choices(&self, shown: &[Probe]) -> Vec<Probe> {
+        let slots = shown.iter().filter_map(|probe| if let Probe::Var(slot, _) = probe { Some(*slot) } else { None });
+        let shown: FxHashSet<Choice> = slots.map(Choice::Var).collect();
+        let chosen = self.columns.iter().filter_map(|(_, probe)| *probe);
+        chosen.filter(|probe| matches!(probe, Probe::Choice(choice) if !shown.contains(choice))).collect()
     }
 
     /// Reads the next step into `row`, or returns false at the end.

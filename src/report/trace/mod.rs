@@ -6,6 +6,7 @@ mod names;
 mod notation;
 mod probe;
 mod relevance;
+mod simulation;
 mod table;
 mod vcd;
 
@@ -21,6 +22,7 @@ pub use self::vcd::VcdWriter;
 pub use inputs::{CsvInputs, Row};
 pub use names::Names;
 pub use probe::Probe;
+pub use simulation::{Event, Simulation};
 pub use table::TableWriter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]

@@ -18,9 +18,13 @@ pub enum Probe {
 }
 
 impl Probe {
+    pub fn inputs<'i>(instances: &'i Instances) -> impl Iterator<Item = Probe> + 'i {
+        instances.main().inputs.iter().map(|&var| Probe::Var(instances.slot(InstanceId::MAIN, var), Role::Input))
+    }
+
     /// The main node's inputs, its locals if asked for, its outputs, and every property.
     pub fn of_simulation(instances: &Instances, with_locals: bool) -> Vec<Self> {
-        let mut probes: Vec<Self> = inputs(instances).collect();
+        let mut probes: Vec<Self> = Self::inputs(instances).collect();
         if with_locals {
             probes.extend(locals(instances, InstanceId::MAIN));
         }
@@ -37,7 +41,7 @@ impl Probe {
         let is_chosen = |probe: &Self| matches!(probe, Self::Var(slot, _) if choices.contains(&Choice::Var(*slot)));
         let callee = focus.map(|check| check.expr(instances).0).filter(|&instance| instance != InstanceId::MAIN);
         let variables = callee.into_iter().chain([InstanceId::MAIN]).flat_map(|instance| locals(instances, instance));
-        inputs(instances)
+        Self::inputs(instances)
             .chain(choices.iter().copied().map(Self::Choice))
             .chain(oracles.into_iter().map(Self::Oracle))
             .chain(variables.chain(outputs(instances)).filter(|probe| !is_chosen(probe)))
@@ -73,8 +77,8 @@ impl Probe {
         };
         match self {
             Self::Var(slot, role) if role != Role::Input && is_absent(slot) => Reading::Blank,
-            Self::Var(slot, _) => match (known(interpreter.value(slot)), instances.definition(slot)) {
-                (Reading::Nil, Definition::Free) => Reading::Blank,
+            Self::Var(slot, role) => match (known(interpreter.value(slot)), instances.definition(slot)) {
+                (Reading::Nil, Definition::Free) if role == Role::Local => Reading::Blank,
                 (reading, _) => reading,
             },
             Self::Choice(choice) => given.step.get(&choice).cloned().map_or(Reading::Blank, Reading::Value),
@@ -99,10 +103,6 @@ fn property(check: Check) -> Option<Probe> {
         Check::Property(instance, index) => Some(Probe::Property(instance, index)),
         Check::Assumption(..) => None,
     }
-}
-
-fn inputs<'i>(instances: &'i Instances) -> impl Iterator<Item = Probe> + 'i {
-    instances.main().inputs.iter().map(|&var| Probe::Var(instances.slot(InstanceId::MAIN, var), Role::Input))
 }
 
 fn outputs<'i>(instances: &'i Instances) -> impl Iterator<Item = Probe> + 'i {
