@@ -1,5 +1,6 @@
 # make example            builds lusproof and certifies examples/obs.lus
 # make test               runs the tests
+# make soak               checks 10,000 generated programs, or those of SEEDS=FROM..TO
 # make lint               checks formatting, lints and types
 # make bench CORPUS=DIR   measures lusproof, and the peers on the PATH; OPTIONS=--help lists the options
 # make freeze             records this release's library, and a folder that later releases must accept
@@ -10,7 +11,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 LUSPROOF := $(TARGET)/release/lusproof
 TOOLS := $(TARGET)/python/bin
 
-.PHONY: example build test lint bench freeze
+.PHONY: example build test soak lint bench freeze
 
 example: build
 	@sh scripts/install.sh coqc
@@ -24,6 +25,10 @@ build:
 test:
 	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
 	cargo test --locked
+
+soak:
+	@sh scripts/install.sh cc coqc z3
+	SEEDS=$(or $(SEEDS),0..10000) cargo test --release --locked --test generated -- --nocapture
 
 lint: $(TOOLS)/mypy
 	@sh scripts/install.sh cc
