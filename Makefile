@@ -3,12 +3,13 @@
 # make soak               checks 10,000 generated programs, or those of SEEDS=FROM..TO
 # make lint               checks formatting, lints and types
 # make bench CORPUS=DIR   measures lusproof, and the peers on the PATH; OPTIONS=--help lists the options
-# make freeze             records this release's library, and a folder that later releases must accept
+# make freeze             records this release's library, its snapshots, and a folder that later releases must accept
 #
-# Each installs the Debian packages that it needs, if they are missing.
+# Each installs the Debian packages that it needs, if they are missing. PROFILE=dev builds sooner.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-LUSPROOF := $(TARGET)/release/lusproof
+PROFILE := release
+LUSPROOF := $(TARGET)/$(PROFILE:dev=debug)/lusproof
 TOOLS := $(TARGET)/python/bin
 
 .PHONY: example build test soak lint bench freeze
@@ -20,7 +21,7 @@ example: build
 
 build:
 	@sh scripts/install.sh cc
-	cargo build --release --locked
+	cargo build --profile $(PROFILE) --locked
 
 test:
 	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
@@ -34,6 +35,7 @@ lint: $(TOOLS)/mypy
 	@sh scripts/install.sh cc
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
 	$(TOOLS)/ruff check .
 	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --strict --cache-dir $(TARGET)/mypy scripts
@@ -50,3 +52,4 @@ bench: build
 freeze:
 	@sh scripts/install.sh cc coqc
 	sh scripts/freeze.sh
+	INSTA_UPDATE=always cargo test --locked --test cli snapshots

@@ -7,10 +7,10 @@ version=$(cargo run --quiet -- --version | cut -d ' ' -f 2)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cp examples/obs.lus examples/crossing.lus examples/tank.lus "$work"
+cp examples/crossing.lus examples/tank.lus "$work"
 # tank.lus has a falsified property, so that the folder has both kinds of theorem.
 cargo run --quiet -- gen "$work" --jobs 1 --out "$work/coq" >/dev/null || [ $? = 40 ]
-digest=$(sed -n 's/^  "library": "\(.*\)",$/\1/p' "$work/coq/certs/obs/manifest.json")
+digest=$(sed -n 's/^  "library": "\(.*\)",$/\1/p' "$work/coq/certs/tank/manifest.json")
 
 releases=src/evidence/releases.txt
 { grep -v "^$version " $releases || true; echo "$version $digest"; } >"$work.txt"

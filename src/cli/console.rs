@@ -108,7 +108,7 @@ impl Console {
             }
             Event::CompilingLibrary => {
                 self.stage("compiling the Rocq library");
-                self.remark("Compiling the Rocq library. This happens once, and takes about a minute.");
+                self.remark("Compiling the Rocq library. This happens once, and takes about half a minute.");
             }
             Event::Certifying => self.stage("writing the certificate"),
             Event::Checking => self.stage("Rocq is checking"),

@@ -126,6 +126,7 @@ impl Archive {
     pub fn audit(&self, setup: RocqSetup, on_compile: &dyn Fn()) -> Result<(String, String), Stopped> {
         let library = self.library()?.with_own_rules();
         let rocq = Rocq::new(&library, setup, on_compile)?;
+        library.sources().try_for_each(|name| self.refuse_if_stale(Path::new(name), &rocq.compiled))?;
         let work = files::temporary_folder()?;
         let output = rocq.with_sound_library(|| rocq.run(rocq.script("audit.sh", &self.root).arg(work.path())))?;
         if !output.success {
@@ -137,9 +138,6 @@ impl Archive {
             .certificates
             .iter()
             .flat_map(|(folder, manifest)| manifest.findings.nodes.iter().map(move |node| folder.join(&node.folder)));
-        for name in library.sources() {
-            self.refuse_if_stale(Path::new(name), &rocq.compiled)?;
-        }
         for folder in folders {
             let name = folder.strip_prefix(&self.root).expect("a certificate lies in its archive");
             ["Proof.v", "Statement.v"]

@@ -29,8 +29,8 @@ pub struct Certificate {
     pub path: PathBuf,
     /// From the root of the folder.
     pub source: String,
-    /// How many other certificates lost the library of their release when this place was reserved.
-    pub outdated_neighbours: usize,
+    /// Whether other certificates lost the library of their release when this place was reserved.
+    pub outdates_others: bool,
     root: PathBuf,
     /// The entry in the index, if this run made it.
     new_entry: Option<PathBuf>,
@@ -63,7 +63,7 @@ impl Folder {
             _lock: files::lock(&path)?,
             path,
             source,
-            outdated_neighbours: 0,
+            outdates_others: false,
             root: self.root.clone(),
             new_entry,
         })
@@ -101,7 +101,7 @@ impl Folder {
         let others = if is_upgraded { files::names_in(&self.root.join(CERTS)) } else { Vec::new() };
         drop(lock);
         let mut certificate = self.open(&name, source, owner.is_none().then_some(entry))?;
-        certificate.outdated_neighbours = others.iter().filter(|other| **other != name).count();
+        certificate.outdates_others = others.iter().any(|other| *other != name);
         Ok(certificate)
     }
 }

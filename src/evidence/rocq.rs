@@ -17,6 +17,7 @@ use nix::unistd::Pid;
 use super::{Library, files};
 use crate::report::{Failure, Status};
 
+/// How Rocq is run. `COQBIN` or the PATH says which.
 #[derive(Clone, Debug)]
 pub struct RocqSetup {
     /// An absolute path, where compiled libraries are kept.

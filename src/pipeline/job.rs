@@ -10,9 +10,10 @@ use crate::certificate::Backend;
 use crate::core::{Instances, uninitialized};
 use crate::evidence::{self, CHECKED, Certificate, Folder, Library, Manifest, Rocq, Stopped, files};
 use crate::report::findings::{FileReport, Findings, Verdict};
-use crate::report::{Failure, Message, Status, text};
+use crate::report::{Failure, Message, Status};
 use crate::source::{Diagnostic, Sources};
 
+/// The work on one file.
 pub struct Job<'a> {
     pub path: &'a Path,
     pub options: &'a Options,
@@ -61,12 +62,10 @@ impl<'a> Job<'a> {
         }
         let reserve = |out| Folder::new(out).reserve(self.path, &stem, self.shares_stem);
         let certificate = self.options.out.as_ref().map(reserve).transpose()?;
-        if let Some(count) = certificate.as_ref().map(|place| place.outdated_neighbours).filter(|&count| count > 0) {
-            let message = format!(
-                "the folder's library was replaced, which outdates {}",
-                text::counted(count, "other certificate")
-            );
-            self.warn_plainly(report, Diagnostic::new(None, message).help("run `lusproof gen` on their sources too"));
+        if certificate.as_ref().is_some_and(|place| place.outdates_others) {
+            let message = "the folder now has the library of this release, which its other certificates lack";
+            let help = "run `lusproof gen` on those of their sources that this run leaves out";
+            self.warn_plainly(report, Diagnostic::new(None, message).help(help));
         }
         let manifest = certificate.as_ref().map(|place| Manifest::new(&place.source, &model.sources, reading, method));
         let kept = certificate.as_ref().zip(manifest);

@@ -1,19 +1,4 @@
 //! The whole job on one file: read it, decide its properties, write the certificate, and have Rocq check it.
-//!
-//! ```
-//! use lusproof::pipeline::{self, Options};
-//! use lusproof::report::findings::Verdict;
-//!
-//! // With `check: true` Rocq has the last word, and with `out: Some(folder)` the certificate is kept.
-//! let options = Options { check: false, ..Options::default() };
-//! let report = pipeline::prove("examples/obs.lus", &options);
-//!
-//! assert!(report.failure.is_none());
-//! for (node, property) in report.findings.properties() {
-//!     println!("{}.{} is {}", node.name, property.clause.name, property.verdict.name());
-//! }
-//! assert_eq!(report.findings.verdict(), Verdict::Valid);
-//! ```
 
 mod certify;
 mod goal;
@@ -39,6 +24,7 @@ use crate::evidence::{Method, Reading, RocqSetup};
 use crate::report::Message;
 use crate::report::findings::{FileReport, Node, Property};
 
+/// What to prove, how, and what to do with the proof. The default checks with Rocq and keeps nothing.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub reading: Reading,

@@ -114,6 +114,12 @@ impl Sandbox {
         Run::of(self.command(BINARY).args(arguments))
     }
 
+    /// Runs a line of the shell, which finds `lusproof` on its PATH.
+    pub fn shell(&self, line: &str) -> Run {
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        Run::of(self.command("sh").args(["-c", line]).env("PATH", path))
+    }
+
     /// Runs `make` in a folder that `gen` wrote, after lending it the compiled library.
     pub fn make(&self, folder: &str, goals: &[&str]) -> Run {
         let objects = self.read(&format!("{folder}/_CoqProject"));

@@ -1,0 +1,180 @@
+//! A Rocq that is missing, odd or broken, a disk that fills up, and runs that are killed or get in each other's way.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use lusproof::evidence::{files, locate};
+
+use crate::support::{BINARY, Run, Sandbox, rocq};
+use crate::{FALSIFIED, VALID, generated, model};
+
+/// Writes `bin/NAME`, which answers questions as the real Rocq does, and otherwise runs `body` with that as `$real`.
+fn stand_in(sandbox: &Sandbox, name: &str, body: &str) {
+    let real = locate().unwrap();
+    let real = format!("{}{}", real.display(), if real.ends_with("rocq") { " compile" } else { "" });
+    let script = format!(
+        "#!/bin/sh\nreal='{real}'\n[ {name} = coqc ] || {{ [ \"$1\" = compile ] && shift; }} || exit 9\n\
+         case $1 in --version | -where) exec $real \"$1\" ;; esac\n{body}\n"
+    );
+    // Another thread's child could inherit the script while it is open for writing, and make it busy.
+    sandbox.write("script", script).write("bin/.keep", "");
+    Run::of(sandbox.command("cp").args(["script", &format!("bin/{name}")])).exits(0);
+    fs::set_permissions(sandbox.path(&format!("bin/{name}")), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// `prove`, with the Rocq in `bin/`.
+fn prove(sandbox: &Sandbox) -> Command {
+    rocq();
+    let mut command = sandbox.command(BINARY);
+    command.args(["prove", "model.lus"]).env("COQBIN", sandbox.path("bin"));
+    command
+}
+
+/// Runs a few times at once.
+fn together(command: impl Fn() -> Command + Sync) -> Vec<Run> {
+    thread::scope(|scope| {
+        let runs: Vec<_> = (0..4).map(|_| scope.spawn(|| Run::of(&mut command()))).collect();
+        runs.into_iter().map(|run| run.join().unwrap()).collect()
+    })
+}
+
+/// Notes each file that it is to compile in `$LOG`, and accepts it unread if the library is there.
+const PRETEND: &str = r#"for file; do :; done; echo "$file" >>"$LOG"
+case $file in */*) : >"${file}o" ;; *) ls "$LUSPROOF_CACHE"/library-*/Spec/Claims.vo || { echo Error; exit 1; } ;; esac"#;
+
+#[test]
+fn a_missing_rocq_has_status_4_and_gen_needs_none() {
+    let sandbox = model(VALID);
+    let without =
+        |arguments: &[&str]| Run::of(sandbox.command(BINARY).args(arguments).env_remove("COQBIN").env("PATH", ""));
+    without(&["prove", "model.lus"]).exits(4).says("apt-get install coq");
+    without(&["prove", "model.lus", "--no-check"]).exits(0);
+    without(&["gen", "model.lus"]).exits(0);
+    without(&["check"]).exits(4);
+    Run::of(&mut prove(&sandbox)).exits(4).says("COQBIN");
+    Run::of(sandbox.command("make").args(["-C", "coq"]).env("COQBIN", sandbox.path("bin"))).exits(2).says("apt-get");
+}
+
+#[test]
+fn rocq_without_coqc_is_found_in_coqbin() {
+    let sandbox = model(VALID);
+    stand_in(&sandbox, "rocq", r#"touch "${0%/*}/used"; exec $real "$@""#);
+    Run::of(&mut prove(&sandbox)).exits(0).says("certified by");
+    assert!(sandbox.path("bin/used").exists());
+}
+
+#[test]
+fn a_rocq_that_fails_certifies_nothing() {
+    let faults = [("kill -KILL $$", "Rocq died"), ("echo 'Error: no.'; exit 1", "Rocq rejected the certificate")];
+    for (fault, message) in faults {
+        let sandbox = model(VALID);
+        stand_in(&sandbox, "coqc", &format!(r#"case $* in *Proof.v) {fault} ;; esac; exec $real "$@""#));
+        let line = Run::of(prove(&sandbox).arg("--json")).exits(1).says(message).json();
+        assert_eq!(line["properties"][0]["certified"], false);
+    }
+}
+
+/// Notes its process in `bin/pid`, and hangs.
+const HANG: &str = r#"echo $$ >"${0%/*}/draft"; mv "${0%/*}/draft" "${0%/*}/pid"; exec sleep 600"#;
+
+fn has_ended(sandbox: &Sandbox) -> bool {
+    Run::of(sandbox.command("sh").args(["-c", "kill -0 $(cat bin/pid)"])).status != 0
+}
+
+#[test]
+fn a_hanging_rocq_is_ended() {
+    let sandbox = model(VALID);
+    stand_in(&sandbox, "coqc", HANG);
+    Run::of(prove(&sandbox).args(["--check-timeout", "3"])).exits(1).says("--check-timeout");
+    assert!(has_ended(&sandbox));
+}
+
+#[test]
+fn ctrl_c_leaves_no_rocq_and_no_temporary_file() {
+    let sandbox = model(VALID);
+    stand_in(&sandbox, "coqc", HANG);
+    fs::create_dir(sandbox.path("tmp")).unwrap();
+    let mut child = prove(&sandbox).env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
+    while !sandbox.path("bin/pid").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        thread::sleep(Duration::from_millis(20));
+    }
+    Run::of(sandbox.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(30));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("Rocq was interrupted"));
+    assert!(has_ended(&sandbox) && files::names_in(&sandbox.path("tmp")).is_empty());
+}
+
+#[test]
+fn parallel_runs_compile_the_library_once_and_mend_it() {
+    let sandbox = model(VALID);
+    stand_in(&sandbox, "coqc", PRETEND);
+    let compilations = || {
+        let runs = together(|| {
+            let mut command = prove(&sandbox);
+            command.env("LUSPROOF_CACHE", sandbox.path("cache")).env("LOG", sandbox.path("log"));
+            command
+        });
+        runs.into_iter().for_each(|run| _ = run.exits(0));
+        sandbox.read("log").lines().filter(|file| *file == "Spec/Claims.v").count()
+    };
+    assert_eq!([compilations(), compilations()], [1, 1]);
+
+    let objects = files::list(&sandbox.path("cache")).into_iter().filter(|name| name.ends_with("Claims.vo"));
+    objects.for_each(|name| fs::remove_file(sandbox.path("cache").join(name)).unwrap());
+    assert_eq!(compilations(), 2);
+}
+
+#[test]
+fn parallel_runs_share_a_folder() {
+    let sandbox = model(VALID);
+    sandbox.write("other.lus", VALID);
+    let runs = together(|| {
+        let mut command = sandbox.command(BINARY);
+        command.args(["gen", "model.lus", "other.lus"]);
+        command
+    });
+    let written = runs.into_iter().map(|run| run.exits(0).stdout.matches("certificate in").count());
+    assert_eq!(written.sum::<usize>(), 2);
+    sandbox.lusproof(&["report"]).exits(0);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_named() {
+    let sandbox = model(FALSIFIED);
+    sandbox.write("taken", "mine");
+    sandbox.lusproof(&["gen", "model.lus", "--out", "taken/coq"]).exits(1).says("cannot create taken/coq");
+    let mut command = sandbox.command(BINARY);
+    command.args(["prove", "--no-check", "model.lus"]).env("LUSPROOF_CACHE", sandbox.path("taken/cache"));
+    Run::of(&mut command).exits(40).says("warning: cannot create");
+    assert_eq!(sandbox.read("taken"), "mine");
+}
+
+/// A limit on the size of files stops `gen` in the middle of a write: by a signal, or by an error if that is ignored.
+#[test]
+fn a_kill_or_a_full_disk_leaves_nothing_that_passes() {
+    // The copy of the source is large, and is written after the Rocq files.
+    let text = format!("{VALID}(* {} *)", "padding ".repeat(20_000));
+    for (signal, status) in [("-", -1), ("''", 1)] {
+        for blocks in [1, 100] {
+            let sandbox = generated(FALSIFIED);
+            sandbox.write("model.lus", &text);
+            sandbox
+                .shell(&format!("trap {signal} XFSZ; ulimit -c 0; ulimit -f {blocks}; exec lusproof gen model.lus"))
+                .exits(status);
+            Run::of(sandbox.command("sh").args(["verdicts.sh", "--whole"]).current_dir(sandbox.path("coq"))).exits(1);
+            sandbox.lusproof(&["check"]).exits(1);
+
+            let again = sandbox.lusproof(&["gen", "model.lus"]).exits(0);
+            assert_eq!(again.stderr, "");
+            sandbox.lusproof(&["report"]).exits(0);
+            let is_draft = |name: &Path| name.to_string_lossy().contains(files::DRAFT);
+            assert!(!files::list(&sandbox.path("coq")).iter().any(|name| is_draft(name)));
+        }
+    }
+}
