@@ -80,22 +80,19 @@ pub fn generate(request: &Request) -> Result<Certificate, Error> {
     let mut terms = Terms::new("run_data");
     let trial_terms = trials.iter().map(|trial| trial_term(places, node, trial, &mut terms)).collect();
     let data = serde_json::json!({
-        "composed": !decision.parts.is_empty(),
+        "parts": (!decision.parts.is_empty()).then(|| transfer::contracts(request, &glossary)).transpose()?,
         "invariants": (!inductions.is_empty()).then(|| proof + &transfer.text(is_vacuous)),
         "trials": (!trials.is_empty()).then(|| terms.list("list trial", trial_terms, ";\n  ")),
         "pieces": terms.take(),
         "main": places.root(),
         "groups": groups(request, &claims, &trials),
     });
-    let mut files = vec![
+    let files = vec![
         ("Statement.v", text),
         ("NLustre.v", Flat::new(node).text()),
         ("Denotation.v", denotation),
         ("Proof.v", render(include_str!("../../templates/Proof.v.hbs"), &data)),
     ];
-    if !decision.parts.is_empty() {
-        files.push(("Contracts.v", transfer::contracts(request, &glossary)?));
-    }
     let theorems = claims.iter().zip(&decision.verdicts).map(|(claim, verdict)| match verdict {
         Verdict::Valid { .. } => Some(theorem_name("valid", claim)),
         Verdict::Falsified { .. } => Some(theorem_name("falsified", claim)),

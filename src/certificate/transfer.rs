@@ -59,7 +59,7 @@ fn joined(proofs: &[String]) -> String {
     }
 }
 
-/// The module of Contracts.v for the decision's part at `index`.
+/// The module for the decision's part at `index`.
 pub(super) fn module(index: usize) -> String {
     format!("Part_{}", index + 1)
 }
@@ -72,7 +72,7 @@ struct Module {
     sections: [String; 3],
 }
 
-/// Contracts.v, with a module for each part of the decision.
+/// The part of Proof.v that has a module for each part of the decision.
 pub(super) fn contracts(request: &Request, glossary: &Glossary) -> Result<String, Error> {
     let mut modules: Vec<Module> = Vec::new();
     for (index, part) in request.decision.parts.iter().enumerate() {

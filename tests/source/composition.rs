@@ -91,10 +91,13 @@ fn contracts_that_justify_each_other_prove_nothing() {
 }
 
 #[test]
-fn rocq_checks_what_is_said_to_be_proved_of_a_callee() {
+fn no_contract_is_left_as_an_assumption() {
     let sandbox = Sandbox::new();
     let top = "node top() returns (ok: bool); let ok = sum(1) > 0; check ok; tel";
     sandbox.write("p.lus", format!("{SUM}{top}")).lusproof(&["gen", "p.lus", "--compositional"]).exits(0);
-    sandbox.edit("coq/certs/p/Contracts.v", "(guarantees_after Part_1.normalization)", "[]");
+    let proof = sandbox.read("coq/certs/p/Proof.v");
+    sandbox.write("coq/certs/p/Proof.v", proof + "Print Assumptions valid_ok.\n");
+    sandbox.coqc("coq/certs/p/Proof.v").exits(0).says("Closed under the global context");
+    sandbox.edit("coq/certs/p/Proof.v", "(guarantees_after Part_1.normalization)", "[]");
     sandbox.coqc("coq/certs/p/Proof.v").exits(1).says("validate normalization");
 }
