@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::open::Rule;
 use super::state::{Elaborator, Outcome, fail};
 use super::term;
 use super::types::{Type, check_scalar_count};
-use super::value::{Flow, Flows, Kind, Scalar, Shape, Value};
+use super::value::{Flow, Flows, Kind, Open, Scalar, Shape, Value};
 use crate::core::Expr;
 use crate::number::Rational;
 use crate::source::Span;
@@ -19,7 +20,7 @@ fn in_bounds(index: &Expr, length: usize) -> Expr {
     term::between(Some(term::int(0)), index, Some(term::index(length - 1)))
 }
 
-fn choose(condition: &Expr, then: Value, otherwise: Value) -> Value {
+pub fn choose(condition: &Expr, then: Value, otherwise: Value) -> Value {
     then.zip(otherwise, &mut |then, otherwise, _| term::ite(condition.clone(), then, otherwise))
 }
 
@@ -67,8 +68,13 @@ impl<'a> Elaborator<'a> {
 
     /// `element ^ size`
     pub fn repeat(&mut self, element: &'a syntax::Expr, size: &'a syntax::Expr, span: Span) -> Outcome<Flows> {
-        let (flows, size) = (self.expr(element)?, self.size(size)?);
+        let flows = self.expr(element)?;
         let repeat = |Flow { value, clock }| {
+            if let Some(open) = self.open_array(&Type::of(&value), size)? {
+                let element = self.atoms("repeated", value, span);
+                return Ok(self.built_array(open, Rule::Repeat(element), span).on(clock));
+            }
+            let size = self.size(size)?;
             check_scalar_count(value.scalar_count() * size, span)?;
             self.spend(size + value.scalar_count(), span)?;
             Ok(Shape::Array.of(vec![self.atoms("repeated", value, span); size]).on(clock))
@@ -124,10 +130,22 @@ impl<'a> Elaborator<'a> {
     pub fn index(&mut self, array: &'a syntax::Expr, index: &'a syntax::Expr, span: Span) -> Outcome<Flow> {
         let (array, (position, clock)) = (self.single(array)?, self.integer(index)?);
         let clock = self.common_clock(array.clock, clock, span)?;
+        if let Some((handle, open)) = array.value.as_open() {
+            return self.at_clock(clock, |this| {
+                let index = this.checked_index(position, open, span);
+                Ok(this.read_open(handle.clone(), open, index, span))
+            });
+        }
         self.at_clock(clock, |this| match this.constant_position(&array.value, &position, index.span)? {
             (parts, Some(position)) => Ok(parts[position].clone()),
             (parts, None) => this.element_at(parts.clone(), position, span),
         })
+    }
+
+    fn checked_index(&mut self, index: Expr, open: &Open, span: Span) -> Expr {
+        let index = self.shareable("index", index, &Kind::Int, span);
+        self.rule_out("index out of bounds", open.contains(&index), span);
+        index
     }
 
     /// The parts of an array or tuple, and which of them `index` is if that is plain.
@@ -195,6 +213,12 @@ impl<'a> Elaborator<'a> {
 
     /// `array[index := new]`. An index out of bounds changes nothing.
     pub fn update_element(&mut self, owner: Value, index: Expr, new: Value, span: Span) -> Outcome<Value> {
+        if let Some((handle, open)) = owner.as_open() {
+            let (array, new) =
+                (self.atom("array", handle.clone(), &Kind::Int, span), self.conform(new, &open.element, span)?);
+            let (index, new) = (self.checked_index(index, open, span), self.atoms("element", new, span));
+            return Ok(self.built_array(open.clone(), Rule::Update { array, index, new }, span));
+        }
         let (parts, position) = self.constant_position(&owner, &index, span)?;
         let new = self.conform(new, &parts[position.unwrap_or(0)], span)?;
         self.spend(owner.scalar_count(), span)?;

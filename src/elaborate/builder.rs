@@ -1,9 +1,11 @@
 //! The Core node under construction.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::open::{Read, Rule};
 use super::state::{Elaborator, Outcome};
 use super::temporal::Delay;
 use super::term;
@@ -29,24 +31,28 @@ pub enum Status {
 
 /// What we know of a variable beyond [`core::Var`].
 #[derive(Clone)]
-pub struct Slot {
+pub struct Slot<'a> {
     pub status: Status,
     /// How many branches enclose its declaration.
     pub depth: usize,
     /// The variable that stands for `last` of this one.
     pub last: Option<VarId>,
+    /// What gives the elements, if it is an open array.
+    pub rule: Option<Rc<Rule<'a>>>,
+    /// The read of an open array that defines it.
+    pub read: Option<usize>,
 }
 
 /// What one branch of a block gives to the variables declared outside it.
 pub type Branch = BTreeMap<VarId, (Expr, Span)>;
 
 #[derive(Default)]
-pub struct Builder {
+pub struct Builder<'a> {
     pub role: Role,
     /// It was made for particular sizes, so a constant index may be one that the source computes.
     pub specialized: bool,
     pub core: core::Node,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<Slot<'a>>,
     /// The branches being collected, the innermost last.
     pub branches: Vec<Branch>,
     pub delays: Vec<Delay>,
@@ -56,6 +62,17 @@ pub struct Builder {
     pub added_properties: Vec<Property>,
     pub shared_memories: FxHashMap<(Expr, bool), MemoryId>,
     pub constants: FxHashMap<String, Value>,
+    /// The quantifiers and comparisons for which one arbitrary instance is as good as all.
+    pub universal: FxHashSet<Span>,
+    pub reads: Vec<Read>,
+    /// By array and index.
+    pub read_positions: FxHashMap<(Expr, Expr), usize>,
+    /// How many reads led to the one being resolved.
+    pub read_depth: usize,
+    /// The open arrays that must turn out to be given, each with the use that needs it.
+    pub given: Vec<(Expr, &'static str, Span)>,
+    /// While a `choose` is read: the local streams named.
+    pub named: Option<Vec<Value>>,
     /// Which reading each disputed expression turned out to have.
     pub readings: FxHashMap<Span, usize>,
     /// How many pieces of work are under way that may be undone, and so must fill no cache.
@@ -77,7 +94,7 @@ pub struct Traits {
 /// The lengths of all that an expression can add to.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Checkpoint {
-    vars: usize,
+    pub vars: usize,
     free: usize,
     pub memories: usize,
     equations: usize,
@@ -87,12 +104,20 @@ pub struct Checkpoint {
     added_properties: usize,
     pub delays: usize,
     lasts: usize,
+    reads: usize,
+    given: usize,
 }
 
-impl Builder {
+impl<'a> Builder<'a> {
     pub fn variable(&mut self, name: String, ty: core::Type, span: Span, generated: bool) -> VarId {
         self.core.vars.push(core::Var { name, ty, span, generated });
-        self.slots.push(Slot { status: Status::Undefined, depth: self.branches.len(), last: None });
+        self.slots.push(Slot {
+            status: Status::Undefined,
+            depth: self.branches.len(),
+            last: None,
+            rule: None,
+            read: None,
+        });
         VarId(self.slots.len() as u32 - 1)
     }
 
@@ -100,7 +125,7 @@ impl Builder {
         &self.core.vars[var.0 as usize]
     }
 
-    pub fn slot(&mut self, var: VarId) -> &mut Slot {
+    pub fn slot(&mut self, var: VarId) -> &mut Slot<'a> {
         &mut self.slots[var.0 as usize]
     }
 
@@ -116,7 +141,19 @@ impl Builder {
             added_properties: self.added_properties.len(),
             delays: self.delays.len(),
             lasts: self.lasts.len(),
+            reads: self.reads.len(),
+            given: self.given.len(),
         }
+    }
+
+    /// Whether a property or a call, which may hold one, has been added since `point`.
+    pub fn has_claims_since(&self, point: Checkpoint) -> bool {
+        let now = self.checkpoint();
+        (now.calls, now.properties, now.added_properties) != (point.calls, point.properties, point.added_properties)
+    }
+
+    pub fn has_choices_since(&self, point: Checkpoint) -> bool {
+        self.core.free[point.free..].iter().any(|var| self.slots[var.0 as usize].rule.is_none())
     }
 
     /// The streams defined since `point`, as text that is equal only if they are.
@@ -144,6 +181,8 @@ impl Builder {
         self.core.properties.truncate(point.properties);
         self.added_properties.truncate(point.added_properties);
         self.delays.truncate(point.delays);
+        self.reads.truncate(point.reads);
+        self.given.truncate(point.given);
     }
 }
 
@@ -192,6 +231,11 @@ impl Elaborator<'_> {
         let var = self.fresh(hint, kind, span);
         self.equate(var, expr, span);
         Expr::Var(var)
+    }
+
+    /// Like [`Self::atom`], but a short rigid expression stays, so that it can be a size.
+    pub fn shareable(&mut self, hint: &str, expr: Expr, kind: &Kind, span: Span) -> Expr {
+        if term::is_rigid(&expr) && term::is_small(&expr) { expr } else { self.atom(hint, expr, kind, span) }
     }
 
     pub fn atoms(&mut self, hint: &str, value: Value, span: Span) -> Value {

@@ -188,16 +188,12 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Flows> {
         let callee = self.callee(&call.callee)?;
         let restart = call.restart.as_ref().map(|restart| self.condition(restart)).transpose()?;
-        if restart.is_some() && call.activation.is_some() && self.options.dialect.is_none() && !self.source.verbatim {
-            let warning = Diagnostic::new(span, "a restart while this call is inactive applies at its next activation");
-            self.warnings.push(warning.help("Kind 2 ignores such a restart; `--dialect kind2` does so too"));
-        }
+        // Kind 2's `activate` and `condact` sample the restart along with the arguments.
+        let samples_restart = call.activation.is_some() || self.speaks(Dialect::Kind2);
         self.scoped(|this| {
             match (restart, &drive) {
                 (Some((restart, _)), _) if this.source.verbatim => this.context.restart = restart,
-                (Some((restart, _)), Drive::Sampled(clock)) if this.speaks(Dialect::Kind2) => {
-                    this.restart(restart, clock, span)
-                }
+                (Some((restart, _)), Drive::Sampled(clock)) if samples_restart => this.restart(restart, clock, span),
                 (Some((restart, clock)), _) => this.restart(restart, &this.or_ambient(clock), span),
                 (None, _) => {}
             }
@@ -287,6 +283,7 @@ impl<'a> Elaborator<'a> {
         for (argument, input) in arguments.iter_mut().zip(&interface.inputs) {
             let given = std::mem::replace(&mut argument.value, Kind::Bool.of(term::TRUE));
             argument.value = self.conform(given, &input.value, span)?;
+            self.pass_on(&argument.value, span);
             if has_clocks {
                 argument.value = self.atoms("argument", argument.value.clone(), span);
                 pair(input, argument);

@@ -87,7 +87,7 @@ impl<'a> Elaborator<'a> {
             leaf
         });
         let value = self.atoms(name, value, span);
-        bounds.push(self.constraint(&ty, &value, Constraints::BeyondBounds)?);
+        bounds.push(self.constraint(&ty, &value, Constraints::Assumed)?);
         self.assume_type(AssumptionKind::Contract, name, written.span, term::all(bounds));
         Ok(value)
     }
@@ -101,7 +101,7 @@ impl<'a> Elaborator<'a> {
         if clock.is_some() || self.has_state_since(before) {
             return fail_with_help(expr.span, "a constant cannot change from step to step", "declare it with `var`");
         }
-        let value = self.atoms(&constant.name.text, value, expr.span);
+        let value = value.map(&mut |part, kind| self.shareable(&constant.name.text, part, kind, expr.span));
         let Some(written) = &constant.ty else { return Ok(value) };
         let ty = self.ty(written)?;
         let value = self.conform(value, &ty.template(), expr.span)?;
@@ -116,7 +116,7 @@ impl<'a> Elaborator<'a> {
             (None, Some(written)) => self.ty(written).and_then(|ty| {
                 let choice = self.choose(&format!("{name}_choice"), &ty, span)?;
                 let value = self.keep_first(name, &ty, choice, span);
-                let constraint = self.constraint(&ty, &value, Constraints::BeyondBounds)?;
+                let constraint = self.constraint(&ty, &value, Constraints::Assumed)?;
                 self.assume_type(AssumptionKind::Contract, name, written.span, constraint);
                 Ok(value)
             }),

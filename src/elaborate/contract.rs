@@ -48,7 +48,7 @@ impl<'a> Elaborator<'a> {
         for input in inputs {
             self.type_clause(
                 input,
-                if is_main { Constraints::BeyondBounds } else { Constraints::All },
+                if is_main { Constraints::Assumed } else { Constraints::All },
                 &mut clauses.assumptions,
             );
             if is_main && input.variable.constant {
@@ -57,7 +57,7 @@ impl<'a> Elaborator<'a> {
         }
         for output in outputs {
             match node.imported {
-                true => self.type_clause(output, Constraints::BeyondBounds, &mut clauses.guarantees),
+                true => self.type_clause(output, Constraints::Assumed, &mut clauses.guarantees),
                 false => self.oblige_declared(output),
             }
         }
@@ -186,7 +186,7 @@ impl<'a> Elaborator<'a> {
                     self.define_ghosts(ghosts.next().filter(|it| it.len() == variables.len()), value)
                 }
                 ContractItem::Assume(claim) => self.clause(claim, TRUE).map(|it| clauses.assumptions.push(it)),
-                ContractItem::Guarantee(claim) => self.clause(claim, TRUE).map(|it| clauses.guarantees.push(it)),
+                ContractItem::Guarantee(claim) => self.guarantee(claim, TRUE, clauses),
                 ContractItem::Mode(mode) => self.read_case(mode, modes.next().copied(), clauses),
                 ContractItem::Behavior(behavior) => self.read_case(behavior, None, clauses),
                 ContractItem::Constant(_) | ContractItem::Import { .. } => Ok(()),
@@ -207,6 +207,13 @@ impl<'a> Elaborator<'a> {
         Ok(Clause { name: claim.name.clone(), expr: term::implies(premise, self.claim(claim)?), span: claim.span })
     }
 
+    fn guarantee(&mut self, claim: &'a Claim, premise: Expr, clauses: &mut Clauses) -> Outcome<()> {
+        if !self.node.core.imported {
+            self.mark_universal(&claim.expr, true);
+        }
+        self.clause(claim, premise).map(|clause| clauses.guarantees.push(clause))
+    }
+
     /// A mode, with its variable, or a behavior: its `ensure`s bind at the steps where its `require`s hold.
     fn read_case(&mut self, case: &'a Case, mode: Option<VarId>, clauses: &mut Clauses) -> Outcome<()> {
         let Name { text: name, span } = &case.name;
@@ -215,9 +222,7 @@ impl<'a> Elaborator<'a> {
         self.equate(var, required, *span);
         clauses.modes.extend(mode.map(|_| (Expr::Var(var), *span)));
         self.cover(|_| format!("{} {name}", if mode.is_some() { "mode" } else { "behavior" }), &Expr::Var(var), *span);
-        case.ensures
-            .iter()
-            .try_for_each(|claim| self.clause(claim, Expr::Var(var)).map(|it| clauses.guarantees.push(it)))
+        case.ensures.iter().try_for_each(|claim| self.guarantee(claim, Expr::Var(var), clauses))
     }
 
     /// `::contract::mode`

@@ -2,8 +2,9 @@
 
 use super::builder::Status;
 use super::expression::same_count;
+use super::open::ElementEquation;
 use super::scope::GlobalValue;
-use super::state::{Elaborator, Outcome, fail, fail_with_help};
+use super::state::{Context, Elaborator, Outcome, fail, fail_with_help};
 use super::term;
 use super::value::{Flow, Flows, Value};
 use crate::core::{Expr, VarId};
@@ -78,7 +79,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// `a[i] = e` is one equation for each `i`.
-    fn define_elements(
+    pub fn define_elements(
         &mut self,
         target: Flow,
         indices: &[(&'a str, Span)],
@@ -88,6 +89,17 @@ impl<'a> Elaborator<'a> {
         let Some((&(index, index_span), inner)) = indices.split_first() else {
             return self.assign(&[target], value, span);
         };
+        if let Some((_, open)) = target.value.as_open() {
+            // The indices bound so far go on to other values, so the equation gets a copy of them.
+            let bound = self.current_scope().streams.clone();
+            let array = self.scoped(|this| {
+                this.open_inner_scope();
+                this.current_scope().streams = bound;
+                let context = Context { clock: this.or_ambient(target.clock.clone()), ..this.context.clone() };
+                this.equation_array(open, ElementEquation { indices: indices.to_vec(), value, context, span })
+            })?;
+            return self.define_all(&target.value, array, span);
+        }
         let Some(elements) = target.value.elements() else {
             return fail(index_span, format!("`{}` has no elements to index", target.value));
         };

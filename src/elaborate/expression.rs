@@ -78,8 +78,9 @@ impl<'a> Elaborator<'a> {
                 let Flow { value, clock } = self.single(operand)?;
                 Ok(self.ascribe(value, operand, ty)?.on(clock))
             }
-            ExprKind::Any(ty) => self.any(ty, span),
-            ExprKind::Quantified(quantifier, variables, body) => self.quantified(*quantifier, variables, body),
+            ExprKind::Any(ty) => self.any(ty, false, span),
+            ExprKind::Choose(ty) => self.any(ty, true, span),
+            ExprKind::Quantified(quantifier, variables, body) => self.quantified(*quantifier, variables, body, span),
             _ => unreachable!("it may stand for several flows"),
         }
     }

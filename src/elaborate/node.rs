@@ -7,8 +7,9 @@ use super::call::Callee;
 use super::scope::{GLOBAL, Progress};
 use super::state::{Context, Elaborator, Failure, Outcome, counted, fail, fail_with_help};
 use super::types::Type;
-use super::value::{Flow, Flows, Value};
-use crate::core::{self, Expr, NodeId};
+use super::value::{Flow, Flows, Kind, Scalar, Value};
+use super::{open, term};
+use crate::core::{self, AssumptionKind, Expr, NodeId};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{self, Dialect, Name, StaticKind, TypeKind, Variable};
 
@@ -34,13 +35,15 @@ pub struct Key<'a> {
     pub statics: Vec<Static<'a>>,
     /// The values of the `const` inputs, by position, if sizes depend on them.
     pub constants: Vec<(usize, Value)>,
+    /// Sizes depend on a main node's `const` inputs, which so become constants without a value.
+    pub open_sizes: bool,
 }
 
 pub struct Instance<'a> {
     key: Key<'a>,
     pub progress: Progress<Rc<Interface>>,
     /// It cannot be made until its `const` inputs have values, and these are the errors that say so.
-    needs_sizes: Option<Vec<Diagnostic>>,
+    pub needs_sizes: Option<Vec<Diagnostic>>,
 }
 
 /// A variable as declared, and its flow.
@@ -56,6 +59,7 @@ fn infer<'a>(wanted: &Name, written: &syntax::Type, value: &Value) -> Option<Typ
         (TypeKind::Named(name, _), _) if name.text == wanted.text => Some(Type::of(value)),
         (TypeKind::Refined(_, base, _), _) => infer(wanted, base, value),
         (TypeKind::Array(element, _), Value::Group(_, parts)) => infer(wanted, element, parts.first()?),
+        (TypeKind::Array(element, _), _) => infer(wanted, element, &value.as_open()?.1.element),
         (TypeKind::Tuple(types), Value::Group(_, parts)) => {
             types.iter().zip(parts.iter()).find_map(|(ty, part)| infer(wanted, ty, part))
         }
@@ -78,12 +82,12 @@ impl<'a> Elaborator<'a> {
             return fail(span, format!("`{}` takes {takes}, and is given {}", node.name.text, arguments.len()));
         }
         let statics = self.complete_statics(node, statics, arguments, span)?;
-        let mut key = Key { role: Role::Callee, statics, constants: Vec::new() };
+        let mut key = Key { role: Role::Callee, statics, constants: Vec::new(), open_sizes: false };
         let generic = self.instance(index, key.clone(), span)?;
         if self.instances[index][generic].needs_sizes.is_none() {
             return self.interface(index, generic);
         }
-        let given = arguments.iter().enumerate().filter(|&(at, it)| node.inputs[at].constant && it.value.is_literal());
+        let given = arguments.iter().enumerate().filter(|&(at, it)| node.inputs[at].constant && it.value.is_rigid());
         key.constants = given.map(|(at, argument)| (at, argument.value.clone())).collect();
         let specific = self.instance(index, key, span)?;
         if let Some(errors) = &self.instances[index][specific].needs_sizes {
@@ -185,6 +189,8 @@ impl<'a> Elaborator<'a> {
                 let template = inputs.last().map(|input: &Declared| input.flow.value.clone()).ok_or(Failure(None))?;
                 let value = self.conform(value.clone(), &template, input.name.span)?;
                 self.rebind(&input.name.text, value);
+            } else if key.open_sizes && input.constant {
+                self.open_size(&input.name)?;
             }
         }
         let input_count = inputs.len();
@@ -206,13 +212,18 @@ impl<'a> Elaborator<'a> {
         }
         self.check_defined(outputs);
         self.contract(node, inputs, outputs);
-        self.check_lasts();
         let own_properties = self.node.core.properties.len();
         if key.role == Role::Main {
             for name in self.globals.typed_constants.clone() {
                 self.global_value(&name.text, name.span)?;
             }
+        } else {
+            outputs.iter().for_each(|output| self.pass_on(&output.flow.value, output.variable.name.span));
         }
+        if !self.node.failed {
+            self.resolve_reads()?;
+        }
+        self.check_lasts();
         if self.node.failed {
             return Err(Failure(None));
         }
@@ -221,6 +232,21 @@ impl<'a> Elaborator<'a> {
         core.properties.append(&mut self.node.added_properties);
         let flows = |group: &[Declared]| group.iter().map(|it| it.flow.clone()).collect();
         Ok(Interface { node: self.add_node(core), inputs: flows(inputs), outputs: flows(outputs), own_properties })
+    }
+
+    /// Lets an integer input's name mean a constant without a value, which the input is assumed to equal.
+    fn open_size(&mut self, name: &'a Name) -> Outcome<()> {
+        if let Value::Scalar(Scalar { expr, kind: Kind::Int }) = self.named(name)?.value {
+            let size = self.arbitrary(&name.text, &Kind::Int);
+            self.assume(
+                AssumptionKind::Contract,
+                format!("size {}", name.text),
+                term::eq(expr, size.clone()),
+                name.span,
+            );
+            self.rebind(&name.text, Kind::Int.of(size));
+        }
+        Ok(())
     }
 
     /// An imported node's outputs are free. An imported function's are unknown functions of its inputs,
@@ -244,6 +270,9 @@ impl<'a> Elaborator<'a> {
                 continue;
             }
             let core::Var { name, ty, span, .. } = self.node.var(var).clone();
+            if arguments.iter().any(|argument| matches!(argument.kind, Kind::Open(_))) {
+                return open::refuse(span, "are inputs of an imported function");
+            }
             self.spend(arguments.len(), span)?;
             let (key, name) = (format!("{identity} {name}"), format!("{}_{name}", node.name.text));
             let unknown = self.unknown_function(&key, &name, &arguments, &output.kind);
@@ -294,7 +323,7 @@ impl<'a> Elaborator<'a> {
                 let Some((faster, condition)) = self.recover(sampled) else { continue };
                 let Declared { variable, flow, .. } = &mut declared[position];
                 let clock = super::clock::slower(faster, condition);
-                let present = super::term::all(clock.iter().cloned());
+                let present = term::all(clock.iter().cloned());
                 self.node
                     .core
                     .presence

@@ -28,6 +28,11 @@ impl<'a> Elaborator<'a> {
         if *result == Kind::Bool { term::ne(applied, term::int(0)) } else { applied }
     }
 
+    /// A new unknown constant. What is valid holds for each of its values.
+    pub fn arbitrary(&mut self, name: &str, kind: &Kind) -> Expr {
+        self.unknown_function(&format!("arbitrary {}", self.functions.len()), name, &[], kind)
+    }
+
     /// The value within the bounds of `ty` that is nearest to `expr`.
     pub fn clamp(&mut self, expr: Expr, ty: &core::Type, span: Span) -> Expr {
         if ty.low.is_none() && ty.high.is_none() {
@@ -59,11 +64,34 @@ impl<'a> Elaborator<'a> {
         }))
     }
 
-    /// `any { x: T | predicate }`
-    pub fn any(&mut self, written: &'a syntax::Type, span: Span) -> Outcome<Flow> {
+    /// A value within the bounds of `ty` that depends only on the streams that `ty` names.
+    fn choose_by_function(&mut self, ty: &Type<'a>, span: Span) -> Outcome<Value> {
+        let (before, outer) = (self.node.checkpoint(), self.node.named.replace(Vec::new()));
+        let read = self.probe(|this| {
+            let bound = this.choose("choice", ty, span)?;
+            this.constraint(ty, &bound, Constraints::Assumed)
+        });
+        let named = std::mem::replace(&mut self.node.named, outer).unwrap_or_default();
+        let is_outside = |it: &&Scalar| match &it.expr {
+            Expr::Var(var) => (var.0 as usize) < before.vars,
+            other => term::is_rigid(other),
+        };
+        let arguments: Vec<_> = named.iter().flat_map(Value::scalars).filter(is_outside).collect();
+        self.spend(arguments.len() * ty.scalar_count(), span).and(read)?;
+        let sorts: Vec<_> = arguments.iter().map(|argument| argument.kind.sort()).collect();
+        Ok(ty.build("choice".into(), &mut |name, bounds, kind| {
+            let unknown = self.unknown_function(&format!("{name} {span:?} {sorts:?} {kind}"), &name, &arguments, kind);
+            let (var, chosen) = (self.fresh(&name, kind, span), self.clamp(unknown, &bounds, span));
+            self.equate(var, chosen, span);
+            Expr::Var(var)
+        }))
+    }
+
+    /// `any { x: T | predicate }`, or `choose` if it is `functional`.
+    pub fn any(&mut self, written: &'a syntax::Type, functional: bool, span: Span) -> Outcome<Flow> {
         let ty = self.ty(written)?;
-        let value = self.choose("choice", &ty, span)?;
-        let predicate = self.constraint(&ty, &value, Constraints::BeyondBounds)?;
+        let value = if functional { self.choose_by_function(&ty, span)? } else { self.choose("choice", &ty, span)? };
+        let predicate = self.constraint(&ty, &value, Constraints::Assumed)?;
         if predicate != term::TRUE {
             let running = self.running(&self.context.clock.clone());
             self.assume(AssumptionKind::Imported, self.excerpt(span), term::implies(running, predicate), span);

@@ -1,7 +1,7 @@
 //! What is assumed and what is to be proved. Each binds only where its statement runs.
 
 use super::builder::Role;
-use super::state::{Elaborator, Outcome};
+use super::state::{Elaborator, Outcome, fail_with_help};
 use super::term::{self, TRUE};
 use super::types::{Constraints, Type};
 use super::value::{Clock, Kind, Value};
@@ -45,11 +45,13 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn check(&mut self, kind: PropertyKind, claim: &'a Claim) -> Outcome<()> {
+        self.mark_universal(&claim.expr, true);
         self.claim(claim).map(|expr| self.prove(kind, claim.name.clone(), expr, claim.span))
     }
 
     /// `check reachable goal from m within n`, where the first step is number 0.
     pub fn reachable(&mut self, goal: &'a Claim, from: &'a Option<Child>, within: &'a Option<Child>) -> Outcome<()> {
+        self.mark_universal(&goal.expr, false);
         let (mut expr, clock) = self.condition(&goal.expr)?;
         let mut bound = |bound: &'a Option<Child>| bound.as_ref().map(|it| self.constant_integer(it)).transpose();
         let (from, within) = (bound(from)?, bound(within)?);
@@ -87,7 +89,7 @@ impl<'a> Elaborator<'a> {
         ty: &Type<'a>,
         value: &Value,
     ) -> Outcome<()> {
-        let constraint = self.constraint(ty, value, Constraints::All)?;
+        let constraint = self.constraint(ty, value, Constraints::Proved)?;
         if constraint != TRUE {
             let expr = term::implies(self.running(&self.context.clock), constraint);
             self.prove(kind, self.type_claim_name(subject, span), expr, span);
@@ -98,7 +100,12 @@ impl<'a> Elaborator<'a> {
     /// `(e : T)`
     pub fn ascribe(&mut self, value: Value, subject: &syntax::Expr, written: &'a syntax::Type) -> Outcome<Value> {
         let ty = self.ty(written)?;
-        let mut value = self.conform(value, &ty.template(), subject.span)?;
+        let template = ty.template();
+        if self.options.dialect.is_none() && value.scalar_count() == 1 && self.adapt(&value, &template).is_none() {
+            let message = format!("expected `{template}`, found `{value}`");
+            return fail_with_help(subject.span, message, "under `--dialect velus`, `(e : T)` is a cast");
+        }
+        let mut value = self.conform(value, &template, subject.span)?;
         if ty.is_constrained() {
             value = self.atoms("ascribed", value, subject.span);
             self.oblige_type(PropertyKind::Obligation, &self.excerpt(subject.span), written.span, &ty, &value)?;

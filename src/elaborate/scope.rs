@@ -166,7 +166,9 @@ impl<'a> Elaborator<'a> {
 
     pub fn stream(&mut self, name: &'a str, span: Span) -> Outcome<Flow> {
         if let Some(flow) = self.local(name) {
-            return flow.clone().ok_or(Failure(None));
+            let flow = flow.clone().ok_or(Failure(None))?;
+            self.node.named.iter_mut().for_each(|named| named.push(flow.value.clone()));
+            return Ok(flow);
         }
         if let Some(value) = self.global_value(name, span)? {
             return Ok(value.on(None));

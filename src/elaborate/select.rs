@@ -122,7 +122,11 @@ impl<'a> Elaborator<'a> {
             }
             statics.push(Static::Type(Type::Scalar(Kind::Abstract(name.text.as_str().into()))));
         }
-        let position = self.instance(index, Key { role, statics, constants: Vec::new() }, node.name.span)?;
+        let key = Key { role, statics, constants: Vec::new(), open_sizes: false };
+        let mut position = self.instance(index, key.clone(), node.name.span)?;
+        if required && self.instances[index][position].needs_sizes.is_some() {
+            position = self.instance(index, Key { open_sizes: true, ..key }, node.name.span)?;
+        }
         if !required && matches!(self.instances[index][position].progress, Progress::Failed) {
             return Ok(None);
         }
@@ -147,6 +151,10 @@ impl<'a> Elaborator<'a> {
         let claims = self.claiming_nodes();
         let mains: Vec<_> = candidates.iter().map(|it| it.node).filter(|node| claims[node.0 as usize]).collect();
         if !mains.is_empty() {
+            for idle in candidates.iter().filter(|it| !named.is_empty() && !claims[it.node.0 as usize]) {
+                let node = &self.program.nodes[idle.node.0 as usize];
+                self.warnings.push(Diagnostic::new(node.span, format!("there is nothing to prove of `{}`", node.name)));
+            }
             return Ok(mains);
         }
         let Some(index) = named.last().copied().or(self.last_node()) else {
@@ -192,8 +200,8 @@ impl<'a> Elaborator<'a> {
         })
     }
 
-    /// Makes a property of the only Boolean output, or of the one named `ok` or `prop`, if there is one.
-    fn prove_output(&mut self, node: &syntax::Node, main: &Interface) -> bool {
+    /// The only Boolean output, or the one named `ok` or `prop`, as a property.
+    fn observed_output(node: &syntax::Node, main: &Interface) -> Option<Property> {
         let outputs = node.outputs.iter().zip(&main.outputs);
         let mut booleans: Vec<_> = outputs
             .filter_map(|(variable, flow)| match &flow.value {
@@ -204,38 +212,53 @@ impl<'a> Elaborator<'a> {
         if booleans.len() > 1 {
             booleans.retain(|(name, ..)| ["ok", "prop"].contains(&name.text.to_ascii_lowercase().as_str()));
         }
-        let [(name, scalar, clock)] = booleans[..] else { return false };
+        let [(name, scalar, clock)] = booleans[..] else { return None };
         let expr = term::implies(term::all(clock.iter().flatten().cloned()), scalar.expr.clone());
-        let property = Property { name: name.text.clone(), kind: PropertyKind::Invariant, expr, span: name.span };
+        Some(Property { name: name.text.clone(), kind: PropertyKind::Invariant, expr, span: name.span })
+    }
+
+    fn prove_output(&mut self, node: &syntax::Node, main: &Interface) -> bool {
+        let Some(property) = Self::observed_output(node, main) else { return false };
+        let (output, owner) = (&property.name, &node.name.text);
+        self.note(&format!("no property is stated, so the output `{output}` of `{owner}` is taken as one"));
         self.program.nodes[main.node.0 as usize].properties.insert(0, property);
-        self.note(&format!(
-            "no property is stated, so the output `{}` of `{}` is taken as one",
-            name.text, node.name.text
-        ));
         true
     }
 
     fn unchecked(&self, needed: &[bool]) -> Vec<Unchecked> {
         let mut unchecked = Vec::new();
         let outside = "its node is not under the main node";
+        let kept = self.program.nodes.iter().zip(needed).filter(|(_, needed)| **needed);
+        let has_check = kept.flat_map(|(node, _)| &node.properties).any(|it| it.kind == PropertyKind::Invariant);
         for (node, instances) in self.globals.nodes.iter().zip(&self.instances) {
-            let mut add = |name: &str, span| {
+            let mut add = |name: &str, span, reason: &str| {
                 unchecked.push(Unchecked {
                     name: name.into(),
                     node: node.name.text.clone(),
                     span,
-                    reason: outside.into(),
+                    reason: reason.into(),
                 });
             };
             let made =
                 instances.iter().filter_map(|it| if let Progress::Done(it) = &it.progress { Some(it) } else { None });
+            let main = made.clone().find(|interface| self.program.mains.contains(&interface.node));
+            let observer = main.filter(|_| !has_check && !node.has_claims && !self.source.verbatim);
+            if let Some(output) = observer.and_then(|main| Self::observed_output(node, main)) {
+                add(
+                    &output.name,
+                    output.span,
+                    "an output is a property only in a file without contracts and subranges",
+                );
+            }
             match made.clone().next() {
                 _ if made.clone().any(|interface| needed[interface.node.0 as usize]) => {}
                 Some(interface) => {
                     let own = &self.program.nodes[interface.node.0 as usize].properties[..interface.own_properties];
-                    own.iter().filter(|it| it.kind != PropertyKind::Requirement).for_each(|it| add(&it.name, it.span));
+                    own.iter()
+                        .filter(|it| it.kind != PropertyKind::Requirement)
+                        .for_each(|it| add(&it.name, it.span, outside));
                 }
-                None if node.has_claims => add("all properties", node.name.span),
+                None if node.has_claims => add("all properties", node.name.span, outside),
                 None => {}
             }
         }

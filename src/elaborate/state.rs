@@ -87,7 +87,7 @@ pub struct Elaborator<'a> {
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
-    pub node: Builder,
+    pub node: Builder<'a>,
     pub context: Context,
     expansion_left: usize,
     exhausted: bool,

@@ -63,6 +63,12 @@ impl Elaborator<'_> {
         clock: &Clock,
         span: Span,
     ) -> Expr {
+        if let Kind::Open(_) = kind {
+            return self.scoped(|this| {
+                this.context.clock = clock.clone();
+                this.delay_open(first, later, delayed, span)
+            });
+        }
         let memory = delayed.then(|| self.first_value_type(&later, kind));
         let timing = self.timing(clock);
         if timing.clock.is_some() || timing.restart.is_some() {

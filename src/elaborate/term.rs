@@ -35,6 +35,13 @@ pub fn is_small(expr: &Expr) -> bool {
     size <= 24
 }
 
+/// Whether `expr` is the same in every node and at every step.
+pub fn is_rigid(expr: &Expr) -> bool {
+    let mut varies = false;
+    expr.walk(&mut |part| varies |= matches!(part, Expr::Var(_) | Expr::Pre(_) | Expr::Arrow(..)));
+    !varies
+}
+
 pub fn has_arrow(expr: &Expr) -> bool {
     let mut found = false;
     expr.walk(&mut |part| found |= matches!(part, Expr::Arrow(..)));
@@ -92,7 +99,7 @@ macro_rules! shorthands {
         }
     )*};
 }
-shorthands!(and: And, or: Or, implies: Implies, eq: Eq, ne: Ne, lt: Lt, le: Le, ge: Ge);
+shorthands!(and: And, or: Or, implies: Implies, eq: Eq, ne: Ne, lt: Lt, le: Le);
 shorthands!(add: Add, sub: Sub, mul: Mul, div: Div, modulo: Mod);
 
 /// Joins `terms` with an associative operator: from the left if they are few, else as a shallow tree.

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::machine::Machine;
+use super::open;
 use super::scope::{GLOBAL, Progress, ScopeId, declared_twice, unknown};
 use super::state::{Elaborator, Failure, Outcome, counted, fail, fail_with_help};
 use super::term::{self, TRUE};
-use super::value::{Enumeration, Fields, Kind, MAX_SCALARS, Scalar, Shape, Value};
+use super::value::{Enumeration, Fields, Kind, MAX_SCALARS, Open, Scalar, Shape, Value};
 use crate::core::{self, Expr};
 use crate::number::Rational;
-use crate::source::{Diagnostic, Span};
+use crate::source::Span;
 use crate::syntax::{self, Child, Name, TypeDeclaration, TypeKind};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,8 @@ pub enum Type<'a> {
     /// Printed Core's bounds, which oblige nothing.
     Hinted(core::Type),
     Array(Rc<Type<'a>>, usize),
+    /// An array of unknown size, and where it is written.
+    Open(Rc<Type<'a>>, Rc<Open>, Span),
     /// A record or tuple, and how many scalars it has.
     Product(Shape, Rc<[Type<'a>]>, usize),
     /// A refinement, or a subrange whose bounds vary.
@@ -62,6 +65,7 @@ impl<'a> Type<'a> {
         let (ty, kind) = match self {
             Self::Scalar(kind) => (kind.core_type(), kind.clone()),
             Self::Hinted(ty) => (ty.clone(), Kind::Int),
+            Self::Open(_, open, _) => (Kind::Int.core_type(), Kind::Open(open.clone())),
             Self::Range(kind, low, high) => {
                 let whole = kind.core_type();
                 let (low, high) = (low.clone().or(whole.low), high.clone().or(whole.high));
@@ -87,7 +91,7 @@ impl<'a> Type<'a> {
 
     fn has_constraint(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
         match self {
-            Self::Array(part, _) => part.has_constraint(wanted),
+            Self::Array(part, _) | Self::Open(part, ..) => part.has_constraint(wanted),
             Self::Product(_, parts, _) => parts.iter().any(|part| part.has_constraint(wanted)),
             Self::Constrained(base, _) => wanted(self) || base.has_constraint(wanted),
             Self::Range(..) => wanted(self),
@@ -109,8 +113,10 @@ impl<'a> Type<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Constraints {
     All,
-    /// Not the constant bounds, which the variables' Core types impose on free choices.
-    BeyondBounds,
+    /// All, for a property and nothing else.
+    Proved,
+    /// Of a free choice: not the constant bounds, which the variables' Core types impose.
+    Assumed,
 }
 
 pub fn check_scalar_count(count: usize, span: Span) -> Outcome<()> {
@@ -136,7 +142,13 @@ impl<'a> Elaborator<'a> {
                 let labels = labels.as_ref().map(|labels| labels.iter().map(|label| label.text.clone()).collect());
                 Type::Hinted(super::verbatim::bounded_type(low, high, labels, written.span)?)
             }
-            TypeKind::Array(element, length) => Type::Array(Rc::new(self.ty(element)?), self.size(length)?),
+            TypeKind::Array(element, length) => {
+                let element = Rc::new(self.ty(element)?);
+                match self.open_array(&element, length)? {
+                    Some(open) => Type::Open(element, open, written.span),
+                    None => Type::Array(element, self.size(length)?),
+                }
+            }
             TypeKind::Tuple(parts) => self.product(Shape::Tuple, parts.iter().map(|part| &**part))?,
             TypeKind::Record(fields) => self.record_type("a record", fields)?,
             TypeKind::Refined(_, base, _) => Type::Constrained(Rc::new(self.ty(base)?), here),
@@ -251,12 +263,21 @@ impl<'a> Elaborator<'a> {
         let mut terms = Vec::new();
         match (ty, value) {
             _ if !ty.is_constrained() => {}
-            (Type::Range(_, low, high), Value::Scalar(scalar)) if which == Constraints::All => {
+            (Type::Range(_, low, high), Value::Scalar(scalar)) if which != Constraints::Assumed => {
                 terms.push(term::between(low.clone().map(term::int), &scalar.expr, high.clone().map(term::int)));
             }
             (Type::Array(element, _), Value::Group(_, parts)) => {
                 terms = parts.iter().map(|part| self.constraint(element, part, which)).collect::<Outcome<_>>()?;
             }
+            (Type::Open(element, open, span), Value::Scalar(array)) => match which {
+                Constraints::All => return open::refuse(*span, "have constrained elements in a callee's contract"),
+                Constraints::Assumed => self.assume_elements(&array.expr, element, *span)?,
+                Constraints::Proved => {
+                    let index = self.arbitrary("index", &Kind::Int);
+                    let part = self.read_open(array.expr.clone(), open, index.clone(), *span);
+                    terms.push(term::implies(open.contains(&index), self.constraint(element, &part, which)?));
+                }
+            },
             (Type::Product(_, types, _), Value::Group(_, parts)) => {
                 let parts = types.iter().zip(parts.iter());
                 terms = parts.map(|(ty, part)| self.constraint(ty, part, which)).collect::<Outcome<_>>()?;
@@ -287,6 +308,13 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// The kind of an array of `element`, if `size` is a constant without a value.
+    pub fn open_array(&mut self, element: &Type, size: &'a syntax::Expr) -> Outcome<Option<Rc<Open>>> {
+        let size = self.probe(|this| this.integer(size))?.0;
+        let is_open = term::number(&size).is_none() && term::is_rigid(&size);
+        Ok(is_open.then(|| Rc::new(Open { element: element.template(), size })))
+    }
+
     /// The length of an array, or the count of an iterator.
     pub fn size(&mut self, expr: &'a syntax::Expr) -> Outcome<usize> {
         let size = self.probe(|this| this.integer(expr))?.0;
@@ -296,8 +324,8 @@ impl<'a> Elaborator<'a> {
     pub fn as_size(&mut self, size: &Expr, span: Span) -> Outcome<usize> {
         let Some(size) = term::number(size) else {
             self.node.needs_sizes = true;
-            let error = Diagnostic::unsupported(span, "arrays whose size is not a known number");
-            return Err(error.help("give the constant a value, or call the node from one that does").into());
+            let help = "a size is made of numbers, constants and `const` inputs; that of an iterator needs a value";
+            return fail_with_help(span, "this size is not a known number", help);
         };
         if !size.is_positive() {
             return fail(span, format!("an array needs a size of at least 1, and this is {size}"));

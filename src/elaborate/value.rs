@@ -23,6 +23,16 @@ pub enum Kind {
     Enum(Rc<Enumeration>),
     /// Its values can only be compared. Integers stand for them, since a run tells apart finitely many.
     Abstract(Rc<str>),
+    /// The handle of an array of unknown size.
+    Open(Rc<Open>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Open {
+    /// A template.
+    pub element: Value,
+    /// The same in every node and at every step.
+    pub size: Expr,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -163,6 +173,14 @@ impl Value {
         self.scalars().iter().map(|it| if let Expr::Var(var) = it.expr { Some(var) } else { None }).collect()
     }
 
+    pub fn as_open(&self) -> Option<(&Expr, &Rc<Open>)> {
+        if let Self::Scalar(Scalar { expr, kind: Kind::Open(open) }) = self { Some((expr, open)) } else { None }
+    }
+
+    pub fn is_rigid(&self) -> bool {
+        self.scalars().iter().all(|scalar| term::is_rigid(&scalar.expr))
+    }
+
     pub fn is_literal(&self) -> bool {
         self.scalars().iter().all(|scalar| term::number(&scalar.expr).is_some())
     }
@@ -216,6 +234,7 @@ impl fmt::Display for Kind {
             Self::Machine(machine) => machine.fmt(f),
             Self::Enum(enumeration) => f.write_str(&enumeration.name),
             Self::Abstract(name) => f.write_str(name),
+            Self::Open(open) => write!(f, "{}^?", open.element),
         }
     }
 }

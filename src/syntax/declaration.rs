@@ -50,7 +50,14 @@ impl Parser<'_> {
                 self.eat(";");
                 self.declare(Declaration::Include(path));
             }
-            "package" | "model" | "uses" => return self.unsupported("packages"),
+            "package" | "model" | "uses" => {
+                let refusal = self.unsupported("packages");
+                // The rest would only give errors that follow from this one.
+                while self.kind() != Kind::End {
+                    self.advance();
+                }
+                return refusal;
+            }
             "datatype" => return self.unsupported("algebraic data types"),
             "lemma" => return self.unsupported("lemma declarations"),
             _ if self.kind() == Kind::Annotation => {

@@ -97,6 +97,7 @@ impl Parser<'_> {
     fn operator(&mut self) -> Parsed<Option<ItemKind>> {
         let kind = match (self.peek(), self.ahead(1).text) {
             ("when" | "whenot", _) => return self.sample().map(|sample| Some(ItemKind::When(sample))),
+            ("*", "*") => return self.unsupported("powers"),
             ("in", _) => return self.unsupported("sets and maps"),
             // The next branch of a `switch`.
             ("|", _) if self.follows(2, "do") => return Ok(None),
@@ -107,14 +108,14 @@ impl Parser<'_> {
             }
             (text, _) => infix(text),
         };
-        if let Some(ItemKind::Infix(Binary::Fby)) = kind {
-            self.program.infix_fby = self.program.infix_fby.or(Some(self.here()));
-        }
+        self.program.has_infix_fby |= self.at("fby");
+        self.program.for_compilers |= matches!(self.peek(), "fby" | "|" | "%");
         Ok(kind.inspect(|_| _ = self.advance()))
     }
 
     /// `when c`, `when not c`, `whenot c` or `when A(c)`; also with `on` and `onot`.
     pub fn sample(&mut self) -> Parsed<Sample> {
+        self.program.for_compilers |= self.at("whenot");
         let negated = matches!(self.word().text.as_str(), "whenot" | "onot") || self.eat("not");
         if self.follows(1, "(") && self.kind() == Kind::Word {
             let value = self.word();
@@ -171,11 +172,13 @@ impl Parser<'_> {
             }
             "int" | "real" => return Ok(Some(ItemKind::Conversion(Type::named(self.word())))),
             "uint" | "sint" if self.follows(1, "@") => return Ok(Some(ItemKind::MachineCast(self.sized_type()?))),
+            _ if self.dialect == Some(Dialect::JKind) => return Ok(None),
             _ if is_machine_type(word) && (self.begins_operand(1) || matches!(self.ahead(1).text, "(" | "-")) => {
                 return Ok(Some(ItemKind::MachineCast(Type::named(self.word()))));
             }
             _ => return Ok(None),
         };
+        self.program.for_compilers |= unary == Unary::Current;
         self.advance();
         Ok(Some(ItemKind::Prefix(unary)))
     }

@@ -45,7 +45,7 @@ pub fn parse_program(
 pub fn parse_expression(text: &str, sources: &mut Sources) -> Result<Expr, Vec<Diagnostic>> {
     let file = sources.add("<command line>".into(), text.into());
     let text = &sources.file(file).text;
-    let Lexed { tokens, errors, .. } = lex(text, file, false);
+    let Lexed { tokens, errors, .. } = lex(text, file, None);
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -79,7 +79,8 @@ impl Reader<'_> {
         self.errors.extend(errors);
         self.program.called.extend(parsed.called);
         self.program.mistyped_annotations.extend(parsed.mistyped_annotations);
-        self.program.infix_fby = self.program.infix_fby.or(parsed.infix_fby);
+        self.program.has_infix_fby |= parsed.has_infix_fby;
+        self.program.for_compilers |= parsed.for_compilers;
         self.program.verbatim |= parsed.verbatim && depth == 0;
         for declaration in parsed.declarations {
             match declaration {
@@ -127,9 +128,9 @@ fn parse_file(text: &str, file: FileId, dialect: Option<Dialect>) -> (Program, V
         parser.declarations();
         (Program { mistyped_annotations: lexed.mistyped_annotations, ..parser.program }, parser.errors)
     };
-    let lexed = lex(text, file, dialect == Some(Dialect::Velus));
+    let lexed = lex(text, file, dialect);
     let Some(inner) = lexed.inner_comment.filter(|_| dialect.is_none()) else { return parse(lexed) };
-    let nesting = lex(text, file, true);
+    let nesting = lex(text, file, Some(Dialect::Velus));
     let same = nesting.tokens.iter().map(|token| token.start).eq(lexed.tokens.iter().map(|token| token.start));
     match (parse(lexed), parse(nesting)) {
         ((_, errors), (program, nested_errors)) if nested_errors.is_empty() && !same => {

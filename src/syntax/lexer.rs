@@ -2,6 +2,7 @@
 
 use logos::Logos;
 
+use super::Dialect;
 use crate::source::{Diagnostic, FileId, Span};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,11 +91,14 @@ pub fn is_plain_name(name: &str) -> bool {
         && !SPECIAL.split(' ').any(|word| word == name)
 }
 
-pub fn lex(text: &str, file: FileId, nest_comments: bool) -> Lexed<'_> {
+pub fn lex(text: &str, file: FileId, dialect: Option<Dialect>) -> Lexed<'_> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
     let mut lexed = Lexed::default();
     let mut lexer = Kind::lexer(text);
-    while let Some(kind) = lexer.next() {
+    while let Some(mut kind) = lexer.next() {
+        if dialect == Some(Dialect::JKind) {
+            kind = kind.map(|kind| as_in_jkind(kind, &mut lexer));
+        }
         let (start, end) = (lexer.span().start, lexer.span().end);
         let token = |kind, start: usize, end| Token { kind, text: &text[start..end], start: start as u32 };
         match kind {
@@ -102,20 +106,20 @@ pub fn lex(text: &str, file: FileId, nest_comments: bool) -> Lexed<'_> {
                 let rest = lexer.remainder();
                 let comment = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
                 lexer.bump(comment.len());
-                if resembles_annotation(comment) {
+                if resembles_annotation(&text[start + 2..end + comment.len()]) {
                     lexed.mistyped_annotations.push(span(start, end + comment.trim_end().len()));
                 }
             }
             Ok(Kind::BlockComment) => {
-                let comment = scan_comment(text.as_bytes(), start, nest_comments);
+                let comment = scan_comment(text.as_bytes(), start, dialect == Some(Dialect::Velus));
                 lexed.inner_comment = lexed.inner_comment.or(comment.inner.map(|at| span(at, at + 2)));
                 let Some(close) = comment.end else {
-                    let help = format!("close it with `{}`", if lexer.slice() == "(*" { "*)" } else { "*/" });
+                    let help = format!("close it with `{}`", if lexer.slice().starts_with('(') { "*)" } else { "*/" });
                     lexed.errors.push(Diagnostic::new(span(start, end), "this comment is never closed").help(help));
                     break;
                 };
                 lexer.bump(close - end);
-                if resembles_annotation(&text[end..close]) {
+                if resembles_annotation(&text[start + 2..close]) {
                     lexed.mistyped_annotations.push(span(start, close));
                 }
             }
@@ -132,6 +136,20 @@ pub fn lex(text: &str, file: FileId, nest_comments: bool) -> Lexed<'_> {
     }
     lexed.tokens.push(Token { kind: Kind::End, text: "", start: text.trim_end().len() as u32 });
     lexed
+}
+
+/// To JKind, only `--%` opens an annotation, and a name may begin with `!`.
+fn as_in_jkind(kind: Kind, lexer: &mut logos::Lexer<Kind>) -> Kind {
+    match (kind, lexer.slice()) {
+        (Kind::Annotation, text) if text.starts_with("--!") => Kind::LineComment,
+        (Kind::Annotation, text) if !text.starts_with("--%") => Kind::BlockComment,
+        (Kind::Symbol, "!") => {
+            let continues_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_~!".contains(byte);
+            lexer.bump(lexer.remainder().bytes().take_while(continues_name).count());
+            Kind::Word
+        }
+        _ => kind,
+    }
 }
 
 struct Comment {
@@ -163,12 +181,17 @@ fn scan_comment(text: &[u8], start: usize, nest: bool) -> Comment {
     Comment { end: None, inner }
 }
 
-/// Whether a comment's text starts like `% PROPERTY`, `%propety` or `@guarantee`.
+/// Whether a comment's text starts like `% PROPERTY`, `%propety` or `@ ensures`.
 fn resembles_annotation(comment: &str) -> bool {
+    // One dash too many is a slip, and two comment the annotation out.
+    let comment = comment.strip_prefix('-').unwrap_or(comment);
     let Some(rest) = comment.trim_start_matches([' ', '\t']).strip_prefix(['%', '!', '@']) else { return false };
     let word: String = rest.trim_start().chars().take_while(char::is_ascii_alphabetic).take(12).collect();
     let word = word.to_ascii_lowercase();
-    word == "main" || ["property", "contract", "guarantee"].iter().any(|known| strsim::levenshtein(&word, known) <= 2)
+    const EXACT: [&str; 9] =
+        ["main", "assume", "assumes", "require", "requires", "ensure", "ensures", "mode", "behavior"];
+    EXACT.contains(&word.as_str())
+        || ["property", "contract", "guarantee"].iter().any(|known| strsim::levenshtein(&word, known) <= 2)
 }
 
 fn stray_character(character: char, span: Span, text: &str) -> Diagnostic {

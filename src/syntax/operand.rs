@@ -44,6 +44,7 @@ impl Parser<'_> {
         self.advance();
         let mut first = self.expr()?;
         let kind = if self.eat("..") {
+            self.program.for_compilers = true;
             ExprKind::Slice { array: owner, first, last: self.expr()?, step: self.after("step", Self::expr)? }
         } else if self.eat(":") {
             ExprKind::Bits(owner, first, self.expr()?)
@@ -82,11 +83,12 @@ impl Parser<'_> {
             "map" if next == "[" && (self.follows(2, "]") || self.dialect == Some(Dialect::Kind2)) => {
                 return self.unsupported("maps");
             }
-            "choose" if matches!(next, "{" | "@") => return self.unsupported("`choose` expressions"),
             "match" if self.begins_operand(1) => return self.unsupported("algebraic data types"),
             "last" if self.begins_operand(1) => self.after_keyword(|parser| parser.name().map(ExprKind::Last))?,
-            "any" if next == "{" => self.after_keyword(|parser| parser.refinement().map(ExprKind::Any))?,
-            "any" if next == "@" => self.after_keyword(Self::any_of_type)?,
+            "any" if matches!(next, "{" | "@") => ExprKind::Any(self.after_keyword(Self::chosen_type)?),
+            "choose" if matches!(next, "{" | "@") => ExprKind::Choose(self.after_keyword(Self::chosen_type)?),
+            "condact" if next == "<<" => return self.unsupported("`condact` calls with static arguments"),
+            _ if next == "{" && self.follows(3, "with") => return self.unsupported("records built `with` another"),
             "condact" if next == "(" => self.after_keyword(Self::condact)?,
             "merge" if self.begins_operand(1) || next == "(" && self.follows(3, ";") => {
                 self.after_keyword(Self::merge)?
@@ -97,6 +99,7 @@ impl Parser<'_> {
             _ if matches!(next, "(" | "<<" | "@") || self.begins_record(1) => self.call_or_record()?,
             _ => ExprKind::Name(self.word().text),
         };
+        self.program.for_compilers |= matches!(kind, ExprKind::Last(_) | ExprKind::Case(..));
         Ok(kind.at(self.since(start)))
     }
 
@@ -155,10 +158,13 @@ impl Parser<'_> {
         })
     }
 
-    fn any_of_type(&mut self) -> Parsed<ExprKind> {
-        self.advance();
+    /// `{ x: T | predicate }` or `@<T>`
+    fn chosen_type(&mut self) -> Parsed<Rc<Type>> {
+        if !self.eat("@") {
+            return self.refinement();
+        }
         self.expect("<")?;
-        self.before(Self::ty, ">").map(ExprKind::Any)
+        self.before(Self::ty, ">")
     }
 
     fn begins_record(&self, offset: usize) -> bool {
@@ -182,6 +188,7 @@ impl Parser<'_> {
 
     /// A name with its static arguments: `f`, `f<<3>>` or `f@<int>`.
     pub fn callee(&mut self) -> Parsed<Callee> {
+        self.program.for_compilers |= self.at("#") || self.at("current") || self.follows(1, "<<");
         let name = if self.at("#") { self.word() } else { self.name()? };
         let statics = if self.eat("@") {
             self.type_arguments()?.into_iter().map(Static::Type).collect()

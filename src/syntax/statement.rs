@@ -3,7 +3,9 @@
 use super::expression::infix;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use super::{Automaton, Binary, Block, Child, Choice, ExprKind, Name, State, Statement, StatementKind, Transition};
+use super::{
+    Automaton, Binary, Block, Child, Choice, Claim, ExprKind, Name, State, Statement, StatementKind, Transition,
+};
 use crate::source::Diagnostic;
 
 impl<'t> Parser<'t> {
@@ -167,12 +169,14 @@ impl<'t> Parser<'t> {
         let _ = qualified && self.eat("invariant");
         let labelled = self.kind() == Kind::String;
         let mut claim = self.claim()?;
-        if let Some(condition) = self.after("provided", Self::expr)? {
-            claim.span = self.since(claim.span);
-            claim.expr = ExprKind::Binary(Binary::Implies, condition, claim.expr).at(claim.span);
-            claim.name = if labelled { claim.name } else { self.spelling(claim.span) };
-        }
-        Ok(StatementKind::Check(claim))
+        let Some(goal) = self.after("provided", Self::claim)? else { return Ok(StatementKind::Check(claim)) };
+        claim.span = self.since(claim.span);
+        claim.expr = ExprKind::Binary(Binary::Implies, goal.expr.clone(), claim.expr).at(claim.span);
+        claim.name = if labelled { claim.name } else { self.spelling(claim.span) };
+        // As in Kind 2, the condition must also be reachable.
+        let (span, goal) = (claim.span, Claim { name: format!("the condition of {}", claim.name), ..goal });
+        let kinds = [StatementKind::Check(claim), StatementKind::Reachable { goal, from: None, within: None }];
+        Ok(StatementKind::Block(Vec::from(kinds.map(|kind| Statement { kind, span })).into()))
     }
 
     fn control(&mut self) -> Parsed<Option<StatementKind>> {
@@ -188,6 +192,7 @@ impl<'t> Parser<'t> {
             "var" if self.opens_local_block() => return Ok(Some(StatementKind::Block(self.body()?))),
             _ => return Ok(None),
         };
+        self.program.for_compilers |= matches!(self.peek(), "reset" | "switch" | "automaton" | "do");
         self.advance();
         parse(self).map(Some)
     }

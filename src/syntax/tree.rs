@@ -21,7 +21,9 @@ pub struct Program {
     pub called: FxHashSet<String>,
     /// Comments that look like an annotation and are none.
     pub mistyped_annotations: Vec<Span>,
-    pub infix_fby: Option<Span>,
+    pub has_infix_fby: bool,
+    /// It has a construct that neither Kind 2 nor JKind reads.
+    pub for_compilers: bool,
     /// The file opens with `--%CORE`: it was printed by `show --core`.
     pub verbatim: bool,
 }
@@ -265,6 +267,8 @@ pub enum ExprKind {
     Case(Child, Vec<(Name, Child)>),
     Call(Box<Call>),
     Any(Rc<Type>),
+    /// Like `any`, as a function of the streams that the type names.
+    Choose(Rc<Type>),
     Quantified(Quantifier, Rc<[Variable]>, Child),
     /// Text that dialects read differently.
     Disputed(Vec<Reading>),
