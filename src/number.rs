@@ -28,15 +28,9 @@ impl Rational {
     pub const ZERO: Self = Self(Small(0, UNIT));
     pub const ONE: Self = Self(Small(1, UNIT));
 
-    fn reduced(numerator: i128, denominator: i128) -> Self {
-        let (numerator, denominator) =
-            if denominator < 0 { (-numerator, -denominator) } else { (numerator, denominator) };
-        if let (Ok(n), Ok(d)) = (i64::try_from(numerator), i64::try_from(denominator)) {
-            let divisor = n.unsigned_abs().gcd(d.unsigned_abs()) as i64;
-            return if divisor == 1 { Self::small(n, d) } else { Self::small(n / divisor, d / divisor) };
-        }
-        let divisor = numerator.unsigned_abs().gcd(denominator.unsigned_abs()) as i128;
-        let (numerator, denominator) = (numerator / divisor, denominator / divisor);
+    /// For parts that have no common divisor, with a positive denominator.
+    #[inline]
+    fn coprime(numerator: i128, denominator: i128) -> Self {
         match (i64::try_from(numerator), i64::try_from(denominator)) {
             (Ok(n), Ok(d)) => Self::small(n, d),
             _ => Self(Big(Box::new(RBig::from_parts_signed(numerator.into(), denominator.into())))),
@@ -256,13 +250,13 @@ macro_rules! operator {
             fn $method(self, other: &Rational) -> Rational {
                 #[inline(never)]
                 fn general(left: &Rational, right: &Rational) -> Rational {
-                    let (&Small(a, b), &Small(c, d)) = (&left.0, &right.0) else {
+                    // The least `i64` has no opposite.
+                    let (&Small(a, b), &Small(c @ -0x7fff_ffff_ffff_ffff.., d)) = (&left.0, &right.0) else {
                         return left.to_big().$method(right.to_big()).into();
                     };
-                    let fraction: fn(i128, i128, i128, i128) -> (i128, i128) = $fraction;
-                    let (numerator, denominator) = fraction(a.into(), b.get().into(), c.into(), d.get().into());
-                    assert!(denominator != 0, "division by zero");
-                    Rational::reduced(numerator, denominator)
+                    let fraction: fn(i64, i64, i64, i64) -> (i128, i128) = $fraction;
+                    let (numerator, denominator) = fraction(a, b.get(), c, d.get());
+                    Rational::coprime(numerator, denominator)
                 }
                 let whole: fn(i64, i64) -> Option<i64> = $whole;
                 if let (&Small(a, UNIT), &Small(b, UNIT)) = (&self.0, &other.0)
@@ -293,10 +287,53 @@ fn exact_quotient(dividend: i64, divisor: i64) -> Option<i64> {
     }
 }
 
-operator!(Add, add, i64::checked_add, |a, b, c, d| (a * d + c * b, b * d));
-operator!(Sub, sub, i64::checked_sub, |a, b, c, d| (a * d - c * b, b * d));
-operator!(Mul, mul, i64::checked_mul, |a, b, c, d| (a * c, b * d));
-operator!(Div, div, exact_quotient, |a, b, c, d| (a * d, b * c));
+/// Both numbers without their common divisor, and that divisor. `positive` is usually a denominator, and often 1.
+#[inline]
+fn cancel(any: i64, positive: i64) -> (i64, i64, i64) {
+    if positive == 1 || any.unsigned_abs() == 1 {
+        return (any, positive, 1);
+    }
+    match (any.unsigned_abs() % positive as u64).gcd(positive as u64) as i64 {
+        1 => (any, positive, 1),
+        divisor => (any / divisor, positive / divisor, divisor),
+    }
+}
+
+// The next three keep lowest terms with the smallest gcds possible (Knuth, TAOCP 4.5.1).
+
+#[inline]
+fn sum(a: i64, b: i64, c: i64, d: i64) -> (i128, i128) {
+    let (b, own, shared) = if b == d { (1, 1, b) } else { cancel(b, d) };
+    let numerator = i128::from(a) * i128::from(own) + i128::from(c) * i128::from(b);
+    let (numerator, shared) = match i64::try_from(numerator) {
+        Ok(numerator) => {
+            let (numerator, shared, _) = cancel(numerator, shared);
+            (numerator.into(), shared)
+        }
+        Err(_) => {
+            let (_, shared, divisor) = cancel((numerator % i128::from(shared)) as i64, shared);
+            (numerator / i128::from(divisor), shared)
+        }
+    };
+    (numerator, i128::from(b) * i128::from(own * shared))
+}
+
+#[inline]
+fn product(a: i64, b: i64, c: i64, d: i64) -> (i128, i128) {
+    let ((a, d, _), (c, b, _)) = (cancel(a, d), cancel(c, b));
+    (i128::from(a) * i128::from(c), i128::from(b) * i128::from(d))
+}
+
+#[inline]
+fn quotient(a: i64, b: i64, c: i64, d: i64) -> (i128, i128) {
+    assert!(c != 0, "division by zero");
+    product(a, b, d * c.signum(), c.abs())
+}
+
+operator!(Add, add, i64::checked_add, sum);
+operator!(Sub, sub, i64::checked_sub, |a, b, c, d| sum(a, b, -c, d));
+operator!(Mul, mul, i64::checked_mul, product);
+operator!(Div, div, exact_quotient, quotient);
 
 impl AddAssign<&Rational> for Rational {
     #[inline]

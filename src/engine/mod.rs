@@ -25,5 +25,6 @@ pub use decision::*;
 pub use schedule::decide;
 
 pub(crate) fn tune(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+    static ALL: std::sync::LazyLock<Vec<(String, u64)>> = std::sync::LazyLock::new(|| std::env::vars().filter(|v| v.0.len() < 5).filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
+    ALL.iter().find(|v| v.0 == name).map_or(default, |v| v.1)
 }

@@ -4,6 +4,8 @@
 //! more steps earlier. Rewriting finds the smallest form of that demand. Its clauses, cut down to the literals that
 //! read no input, are the candidates. Comparisons are leaves, so sums stay out of the rules. No rule is trusted.
 
+mod clauses;
+
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -15,13 +17,13 @@ use super::express::express;
 use super::system::System;
 use super::term::{Bit, Lifter, Replace, Substitution, Term, Terms};
 use crate::nlustre::{Equation, Expr};
+use clauses::clauses;
 
 /// Claims are pulled back this many steps, one more each round.
 const ROUNDS: usize = 3;
 const MOST_TERMS: usize = 400;
 const MOST_NODES: usize = 1500;
-const MOST_CLAUSES: usize = 200;
-const LONGEST_CLAUSE: usize = 6;
+const MOST_CANDIDATES: usize = 1000;
 
 define_language! {
     enum Formula {
@@ -85,7 +87,7 @@ pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize,
         }
     }
     let (leaves, simplest) = graph.simplify(terms, &demands);
-    *ticks += 300 * MOST_NODES.min(20 * leaves.len()) as u64;
+    *ticks += 500 * MOST_NODES.min(20 * leaves.len()) as u64;
     let reads_inputs = |&leaf: &Bit| terms.cone([leaf.id()]).into_iter().any(|id| system.is_input(id));
     // One sample of the first step settles the base case only if the oracle has no say in it.
     let is_settled = |&leaf: &Bit| system.started != Bit::TRUE || !terms.asks_oracle(leaf);
@@ -93,18 +95,16 @@ pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize,
     let usable: Vec<Option<Bit>> = leaves.iter().map(|leaf| Some(*leaf).filter(is_usable)).collect();
     let mut candidates = BTreeSet::new();
     for formula in &simplest {
-        for clause in clauses(formula, &usable) {
+        for clause in clauses(formula, &usable, ticks) {
             // Shorter clauses are stronger, and so more likely to carry an induction.
-            for &a in &clause {
-                candidates.extend(clause.iter().map(|&b| BTreeSet::from([a, b])));
+            for (at, &a) in clause.iter().enumerate() {
+                candidates.extend(clause[..at].iter().map(|&b| (2, vec![b, a])).chain([(1, vec![a])]));
             }
-            candidates.insert(clause);
+            candidates.insert((clause.len(), clause));
         }
     }
-    let mut candidates: Vec<Clause> = candidates.into_iter().collect();
-    candidates.sort_by_key(Clause::len);
-    let lemma = |clause: Clause| !terms.all([system.started].into_iter().chain(clause.into_iter().map(|bit| !bit)));
-    Some(candidates.into_iter().map(lemma).collect())
+    let lemma = |(_, clause): (_, Vec<Bit>)| !terms.all(clause.into_iter().map(|bit| !bit).chain([system.started]));
+    Some(candidates.into_iter().take(MOST_CANDIDATES).map(lemma).collect())
 }
 
 /// Lemmas with the same conjunction as `lemmas`, fewer or smaller where the rules can make them so.
@@ -236,44 +236,4 @@ impl Graph {
         let extractor = Extractor::new(&runner.egraph, AstSize);
         (self.leaves, roots.iter().map(|&root| extractor.find_best(root).1).collect())
     }
-}
-
-type Clause = BTreeSet<Bit>;
-
-/// Some clauses of `formula`, without the leaves that are not usable.
-fn clauses(formula: &RecExpr<Formula>, usable: &[Option<Bit>]) -> BTreeSet<Clause> {
-    // For each node, its clauses and those of its negation.
-    let mut known: Vec<[BTreeSet<Clause>; 2]> = Vec::new();
-    for node in formula {
-        let sides = [false, true].map(|negated| {
-            let of = |class: &Class, flip: bool| &known[usize::from(*class)][usize::from(negated != flip)];
-            let side = |class: &Class, truth: bool| &known[usize::from(*class)][usize::from(!truth)];
-            match (node, negated) {
-                (Formula::True, false) | (Formula::False, true) => BTreeSet::new(),
-                (Formula::True | Formula::False, _) => BTreeSet::from([Clause::new()]),
-                (Formula::Leaf(leaf), _) => {
-                    BTreeSet::from([usable[*leaf].iter().map(|bit| bit.negate_if(negated)).collect()])
-                }
-                (Formula::Not(a), _) => of(a, true).clone(),
-                (Formula::And([a, b]), false) | (Formula::Or([a, b]), true) => both(of(a, false), of(b, false)),
-                (Formula::And([a, b]) | Formula::Or([a, b]), _) => either(of(a, false), of(b, false)),
-                (Formula::If([c, a, b]), _) => {
-                    both(&either(side(c, false), of(a, false)), &either(side(c, true), of(b, false)))
-                }
-            }
-        });
-        known.push(sides);
-    }
-    known.pop().map(|[clauses, _]| clauses).unwrap_or_default()
-}
-
-fn both(a: &BTreeSet<Clause>, b: &BTreeSet<Clause>) -> BTreeSet<Clause> {
-    a.union(b).take(MOST_CLAUSES).cloned().collect()
-}
-
-fn either(a: &BTreeSet<Clause>, b: &BTreeSet<Clause>) -> BTreeSet<Clause> {
-    let joined = a.iter().flat_map(|a| b.iter().map(move |b| a | b)).take(4 * MOST_CLAUSES);
-    let is_useful =
-        |clause: &Clause| clause.len() <= LONGEST_CLAUSE && !clause.iter().any(|&bit| clause.contains(&!bit));
-    joined.filter(is_useful).take(MOST_CLAUSES).collect()
 }
