@@ -5,8 +5,8 @@ use super::board::{Board, Progress, Task};
 use super::unroll::Unrolling;
 use crate::smt::{Answer, Lit};
 
-/// How long a counterexample from another engine waits for a shorter one.
-pub const SHORTENING_TICKS: u64 = 3_000_000;
+/// How long a counterexample from another engine waits for a shorter one, at least.
+pub const SHORTENING_TICKS: u64 = 4_000_000;
 
 pub struct Bmc<'s> {
     board: &'s Board<'s>,
@@ -27,12 +27,17 @@ impl<'s> Bmc<'s> {
         let (board, step) = (self.board, self.unrolling.steps() - 1);
         let unsettled = board.unsettled();
         group.retain(|claim| unsettled.binary_search(claim).is_ok());
+        // Another engine may have been deeper already.
+        let findings = board.findings();
+        let known: Vec<usize> = group.extract_if(.., |claim| findings.claims[*claim].depth > step).collect();
+        drop(findings);
+        known.iter().for_each(|&claim| self.unrolling.assert(step, board.system.claims[claim]));
         let violations: Vec<Lit> =
             group.iter().map(|&claim| !self.unrolling.lit(step, board.system.claims[claim])).collect();
         match if group.is_empty() { Answer::Unsat } else { self.unrolling.solve_any(&[], &violations) } {
             Answer::Unsat => {
                 violations.iter().for_each(|&violation| self.unrolling.encoder.solver.add_clause(&[!violation]));
-                board.deepen(&group, step);
+                board.deepen(&group, step..step + 1);
             }
             Answer::Sat => {
                 let run = self.unrolling.run(step + 1);
@@ -78,7 +83,7 @@ impl Task for Bmc<'_> {
             self.groups.push(unsettled);
         }
         self.shortening = if board.has_long_counterexample() { self.shortening + self.ticks() - start } else { 0 };
-        if self.shortening > 2 * SHORTENING_TICKS {
+        if self.shortening > SHORTENING_TICKS + self.ticks() / 2 {
             board.release(|_, _| true);
         }
         Progress::Paused

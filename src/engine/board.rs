@@ -1,5 +1,6 @@
 //! What the engines share: the status of each claim, and everything proved so far.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once};
 
@@ -167,12 +168,14 @@ impl<'s> Board<'s> {
         true
     }
 
-    /// Records that `claims` hold at `step` of every run.
-    pub fn deepen(&self, claims: &[usize], step: usize) {
+    /// Records that `claims` hold at these `steps` of every run.
+    pub fn deepen(&self, claims: &[usize], steps: Range<usize>) {
         let mut findings = self.findings();
         for &claim in claims {
             let depth = &mut findings.claims[claim].depth;
-            *depth += usize::from(*depth == step);
+            if steps.contains(depth) {
+                *depth = steps.end;
+            }
         }
         drop(findings);
         self.release(is_shortest);

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::term::{Bit, Form, Id, Lifter, Operation, Term, Terms};
+use super::term::{Bit, Form, Id, Operation, Term, Terms};
 use crate::core::{Binary, FunctionId, Oracle, OracleTable};
 use crate::number::Rational;
 use crate::smt::{Linear, Lit, Num, Operator, Solver};
 
 pub struct Encoder {
     pub solver: Solver,
-    pub lifter: Lifter,
     lits: Vec<Option<Lit>>,
     numbers: Vec<Option<Num>>,
     size: usize,
@@ -24,10 +23,10 @@ fn slot<T>(table: &mut Vec<Option<T>>, id: Id) -> &mut Option<T> {
 }
 
 impl Encoder {
-    pub fn new(lifter: Lifter, stop: &Arc<AtomicBool>) -> Self {
+    pub fn new(stop: &Arc<AtomicBool>) -> Self {
         let mut solver = Solver::new();
         solver.set_stop(stop.clone());
-        Self { solver, lifter, lits: Vec::new(), numbers: Vec::new(), size: 0 }
+        Self { solver, lits: Vec::new(), numbers: Vec::new(), size: 0 }
     }
 
     /// How many Boolean terms the solver knows.
@@ -36,7 +35,7 @@ impl Encoder {
     }
 
     /// Adds `condition => bit`, with no gates for its outer conjunctions and disjunctions.
-    pub fn assert_if(&mut self, terms: &mut Terms, condition: Lit, bit: Bit) {
+    pub fn assert_if(&mut self, terms: &Terms, condition: Lit, bit: Bit) {
         for conjunct in terms.conjuncts(bit) {
             let mut clause = vec![!condition];
             clause.extend(self.operands(terms, !conjunct).into_iter().map(|operand| !self.lit(terms, operand)));
@@ -57,16 +56,16 @@ impl Encoder {
         operands
     }
 
-    pub fn lit(&mut self, terms: &mut Terms, bit: Bit) -> Lit {
+    pub fn lit(&mut self, terms: &Terms, bit: Bit) -> Lit {
         let known = *slot(&mut self.lits, bit.id());
         let lit = known.unwrap_or_else(|| self.define(terms, bit.positive()));
         self.lits[bit.id().index()] = Some(lit);
         lit.negate_if(bit.is_negated())
     }
 
-    fn define(&mut self, terms: &mut Terms, bit: Bit) -> Lit {
+    fn define(&mut self, terms: &Terms, bit: Bit) -> Lit {
         self.size += 1;
-        match terms[bit.id()].clone() {
+        match terms[bit.id()] {
             Term::True => Lit::TRUE,
             Term::And(..) => {
                 let mut clause: Vec<Lit> =
@@ -89,26 +88,23 @@ impl Encoder {
                 }
                 gate
             }
-            Term::AtMost(form) => match self.lifter.lift(terms, bit) {
-                lifted if lifted != bit => self.lit(terms, lifted),
-                _ => {
-                    let linear = self.linear(terms, &form);
-                    self.solver.at_most_zero(&linear)
-                }
-            },
+            Term::AtMost(ref form) => {
+                let linear = self.linear(terms, form);
+                self.solver.at_most_zero(&linear)
+            }
             _ => self.solver.new_bool(),
         }
     }
 
-    fn linear(&mut self, terms: &mut Terms, form: &Form) -> Linear {
+    fn linear(&mut self, terms: &Terms, form: &Form) -> Linear {
         form.compose(|id| Linear::variable(self.number(terms, id)))
     }
 
-    fn number(&mut self, terms: &mut Terms, id: Id) -> Num {
+    fn number(&mut self, terms: &Terms, id: Id) -> Num {
         if let Some(number) = *slot(&mut self.numbers, id) {
             return number;
         }
-        let number = if let Term::Apply(operation, arguments) = terms[id].clone() {
+        let number = if let Term::Apply(operation, ref arguments) = terms[id] {
             let arguments: Vec<Linear> = arguments.iter().map(|form| self.linear(terms, form)).collect();
             match operation {
                 Operation::Floor => self.solver.floor(&arguments[0]),
@@ -132,11 +128,11 @@ impl Encoder {
     }
 
     /// The forms that `id` can equal, each with the literals that rule it out. A chain of `if`s thus needs one variable.
-    fn cases(&mut self, terms: &mut Terms, id: Id, unless: &mut Vec<Lit>, cases: &mut Vec<(Vec<Lit>, Linear)>) {
+    fn cases(&mut self, terms: &Terms, id: Id, unless: &mut Vec<Lit>, cases: &mut Vec<(Vec<Lit>, Linear)>) {
         const LONGEST_PATH: usize = 16;
-        match terms[id].clone() {
-            Term::Sum(form) => cases.push((unless.clone(), self.linear(terms, &form))),
-            Term::Choice(condition, arms) => {
+        match terms[id] {
+            Term::Sum(ref form) => cases.push((unless.clone(), self.linear(terms, form))),
+            Term::Choice(condition, ref arms) => {
                 let condition = self.lit(terms, condition);
                 for (arm, excluded) in arms.iter().zip([!condition, condition]) {
                     unless.push(excluded);

@@ -1,13 +1,14 @@
 //! Cuts the proofs down to the lemmas that the properties need (Ivrii, Gurfinkel and Belov, FMCAD 2014).
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use rustc_hash::FxHashSet;
 
-use super::Induction;
 use super::system::System;
 use super::term::Bit;
 use super::unroll::Unrolling;
+use super::{Induction, Options};
 use crate::nlustre::Expr;
 use crate::smt::{Answer, Lit};
 
@@ -28,16 +29,16 @@ enum Statement<'p> {
 }
 
 /// The inductions that prove the same properties as `proofs`, with hints turned into lemmas.
-pub fn assemble(system: &System, hints: &[Expr], proofs: &[Arc<Induction>], minimize: bool) -> Vec<Induction> {
+pub fn assemble(system: &System, proofs: &[Arc<Induction>], options: &Options) -> Vec<Induction> {
     let properties = system.node.properties.len();
     let mut facts = Vec::new();
     for (index, proof) in proofs.iter().enumerate() {
         let claims = proof.properties.iter().map(|&claim| match claim.checked_sub(properties) {
-            Some(hint) => Statement::Lemma(&hints[hint]),
+            Some(hint) => Statement::Lemma(&options.hints[hint]),
             None => Statement::Property(claim),
         });
         for statement in claims.chain(proof.lemmas.iter().map(Statement::Lemma)) {
-            let is_needed = !minimize || matches!(statement, Statement::Property(_));
+            let is_needed = !options.minimize || matches!(statement, Statement::Property(_));
             facts.push(Fact { proof: index, statement, is_needed });
         }
     }
@@ -45,7 +46,7 @@ pub fn assemble(system: &System, hints: &[Expr], proofs: &[Arc<Induction>], mini
         let usable = facts.partition_point(|fact| fact.proof <= index);
         let facts = &mut facts[..usable];
         if facts.iter().any(|fact| !fact.is_needed) && facts.iter().any(|fact| fact.is_needed && fact.proof == index) {
-            let needed = Support::new(system, facts, index, proof.k).smallest();
+            let needed = Support::new(system, facts, index, proof.k, &options.interrupt).smallest();
             facts
                 .iter_mut()
                 .enumerate()
@@ -81,8 +82,8 @@ struct Support<'s> {
 }
 
 impl<'s> Support<'s> {
-    fn new(system: &'s System<'s>, facts: &[Fact], proof: usize, k: usize) -> Self {
-        let mut unrolling = Unrolling::new(system, None, &Arc::default());
+    fn new(system: &'s System<'s>, facts: &[Fact], proof: usize, k: usize, stop: &Arc<AtomicBool>) -> Self {
+        let mut unrolling = Unrolling::new(system, None, stop);
         (0..=k).for_each(|_| unrolling.extend());
         let (mut bits, mut switches) = (Vec::new(), Vec::new());
         for fact in facts {

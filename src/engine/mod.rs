@@ -3,6 +3,7 @@
 mod bmc;
 mod board;
 mod compose;
+mod decide;
 mod decision;
 mod encode;
 mod express;
@@ -21,10 +22,5 @@ mod unroll;
 mod witness;
 
 pub use compose::decide_by_contracts;
+pub use decide::decide;
 pub use decision::*;
-pub use schedule::decide;
-
-pub(crate) fn tune(name: &str, default: u64) -> u64 {
-    static ALL: std::sync::LazyLock<Vec<(String, u64)>> = std::sync::LazyLock::new(|| std::env::vars().filter(|v| v.0.len() < 5).filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
-    ALL.iter().find(|v| v.0 == name).map_or(default, |v| v.1)
-}

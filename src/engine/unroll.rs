@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::encode::Encoder;
 use super::system::{Role, Run, State, System, constant};
-use super::term::{Bit, Id, Lifter, Signal, Substitution, Terms, Valuation};
+use super::term::{Bit, Id, Signal, Substitution, Terms, Valuation};
 use crate::core::Value;
 use crate::number::Rational;
 use crate::smt::{Answer, Lit, Query};
@@ -30,14 +30,14 @@ pub struct Unrolling<'s> {
 
 impl<'s> Unrolling<'s> {
     pub fn new(system: &'s System<'s>, start: Option<State>, stop: &Arc<AtomicBool>) -> Self {
-        let encoder = Encoder::new(Lifter::new(super::tune("LW", 2) as usize, 2000 + 4 * system.terms.count()), stop);
+        let encoder = Encoder::new(stop);
         Self { system, terms: system.terms.clone(), encoder, start, images: Vec::new(), steps: 0, other_ticks: 0 }
     }
 
     /// Replaces the solver by one that knows only the assumptions. Terms keep their meaning.
     pub fn forget(&mut self, stop: &Arc<AtomicBool>) {
         self.other_ticks += self.encoder.solver.ticks() + TICKS_PER_TERM / 2 * self.encoder.size() as u64;
-        self.encoder = Encoder::new(std::mem::take(&mut self.encoder.lifter), stop);
+        self.encoder = Encoder::new(stop);
         (0..self.steps).for_each(|step| self.assert(step, self.system.assumed));
     }
 
@@ -57,7 +57,7 @@ impl<'s> Unrolling<'s> {
 
     pub fn lit(&mut self, step: usize, bit: Bit) -> Lit {
         let bit = self.at(step, bit);
-        self.encoder.lit(&mut self.terms, bit)
+        self.encoder.lit(&self.terms, bit)
     }
 
     pub fn assert(&mut self, step: usize, bit: Bit) {
@@ -66,7 +66,7 @@ impl<'s> Unrolling<'s> {
 
     pub fn assert_if(&mut self, condition: Lit, step: usize, bit: Bit) {
         let bit = self.at(step, bit);
-        self.encoder.assert_if(&mut self.terms, condition, bit);
+        self.encoder.assert_if(&self.terms, condition, bit);
     }
 
     pub fn ticks(&self) -> u64 {
@@ -93,7 +93,7 @@ impl<'s> Unrolling<'s> {
     pub fn solve_any(&mut self, assumptions: &[Lit], any: &[Lit]) -> Answer {
         match any {
             [only] => self.solve(&[assumptions, &[*only]].concat()),
-            _ => self.encoder.solver.solve_with(Query { assumptions, clause: Some(any), ..Query::default() }),
+            _ => self.encoder.solver.solve_with(Query { assumptions, clause: Some(any) }),
         }
     }
 

@@ -23,15 +23,12 @@ pub enum Answer {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Query<'a> {
     /// Work is saved on those at the front that the previous query shared.
     pub assumptions: &'a [Lit],
     /// A clause that holds for this query only.
     pub clause: Option<&'a [Lit]>,
-    /// The only variables that need a value, atoms included. The caller vouches that the clauses over other
-    /// variables can always be satisfied, as definitions can. The model says nothing about those.
-    pub domain: Option<&'a [Lit]>,
 }
 
 #[derive(Clone)]
@@ -84,7 +81,7 @@ fn luby(index: u64) -> u64 {
 
 impl Solver {
     pub fn solve(&mut self, assumptions: &[Lit]) -> Answer {
-        self.solve_with(Query { assumptions, ..Query::default() })
+        self.solve_with(Query { assumptions, clause: None })
     }
 
     pub fn solve_with(&mut self, query: Query) -> Answer {
@@ -95,7 +92,6 @@ impl Solver {
         if !resumed && !self.begin(&query) {
             return Answer::Unsat;
         }
-        self.order.restrict(query.domain);
         self.order.rewind();
         let answer = self.run();
         self.search.paused = answer == Answer::Unknown && !self.search.gave_up;

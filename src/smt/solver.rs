@@ -194,14 +194,6 @@ impl Solver {
         }
     }
 
-    /// Makes `lit` the value that the search tries first. Atoms follow the simplex instead.
-    pub fn set_phase(&mut self, lit: Lit) {
-        if !self.trail.is_open(lit) && self.trail.level_of(lit) > 0 {
-            self.backtrack(self.trail.level_of(lit) - 1);
-        }
-        self.trail.set_phase(lit);
-    }
-
     /// The work done so far. It is deterministic, and a tick takes roughly ten nanoseconds.
     pub fn ticks(&self) -> u64 {
         self.search.ticks + self.clauses.ticks + self.order.ticks + self.arithmetic.ticks()

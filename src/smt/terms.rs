@@ -153,7 +153,6 @@ impl Solver {
         for disjunct in schema.disjuncts(|num| self.term(num).expect("a schema is about defined terms")) {
             let lit =
                 if disjunct.strict { self.below_zero(&disjunct.linear) } else { self.at_most_zero(&disjunct.linear) };
-            self.order.add_to_every_domain(lit);
             clause.push(lit);
         }
         self.add_justified(&clause, Justification::Schema(Box::new(schema)));

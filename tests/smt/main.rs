@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs};
 
-use lusproof::smt::{Answer, Linear, Lit, Query, Solver};
+use lusproof::smt::{Answer, Linear, Solver};
 
 /// The seeds of a random test. `LUSPROOF_EFFORT=100` makes the run a hundred times longer.
 fn seeds(count: u64) -> std::ops::Range<u64> {
@@ -42,22 +42,6 @@ fn a_stopped_query_can_be_asked_again() {
     assert!(!solver.gave_up());
     stop.store(false, Ordering::Relaxed);
     assert_eq!(solver.solve(&[]), Answer::Sat);
-}
-
-#[test]
-fn a_domain_spares_the_work_outside_it() {
-    let mut solver = Solver::new();
-    let inputs: Vec<Lit> = (0..1000).map(|_| solver.new_bool()).collect();
-    for pair in inputs.chunks(2) {
-        solver.add_clause(pair);
-    }
-    let mut cost = |domain| {
-        let before = solver.ticks();
-        assert_eq!(solver.solve_with(Query { domain, ..Query::default() }), Answer::Sat);
-        assert!(solver.value(inputs[0]) || solver.value(inputs[1]));
-        solver.ticks() - before
-    };
-    assert!(5 * cost(Some(&inputs[..2])) < cost(None));
 }
 
 #[test]

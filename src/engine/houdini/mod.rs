@@ -185,9 +185,6 @@ impl<'s> Houdini<'s> {
             if self.unrolling.solve(&[violation]) != Answer::Unsat {
                 self.unrolling.assert(0, candidate);
                 lemmas.push(express(system, &self.unrolling.terms, candidate));
-                if super::tune("V", 0) > 1 {
-                    eprintln!("  houdini {}: {}", self.rounds, system.node.show(&lemmas[lemmas.len() - 1]));
-                }
             }
         }
         let engine = if matches!(self.source, Source::Rewriting) { Engine::Egg } else { Engine::Houdini };

@@ -7,9 +7,10 @@ use super::cube::{Cube, Shapes};
 use super::project::project;
 use crate::core::Value;
 use crate::engine::board::Board;
-use crate::engine::system::{Run, State, constant, equal};
+use crate::engine::system::{Latch, Run, State, constant, equal};
 use crate::engine::term::{Bit, Signal, Terms, Valuation};
 use crate::engine::unroll::Unrolling;
+use crate::number::Rational;
 use crate::smt::{Answer, Lit, Query};
 
 pub struct Lemma {
@@ -34,7 +35,7 @@ pub struct Frames<'s> {
     fresh_size: usize,
     initial: Valuation,
     model: Valuation,
-    pub queries: u64,
+    queries: u64,
 }
 
 /// Whether a cube can be entered from a frame.
@@ -113,7 +114,7 @@ impl<'s> Frames<'s> {
         let latches = self.board.system.latches_under([self.claim]);
         let values =
             self.board.system.latches.iter().zip(state).filter(|(latch, _)| latches.iter().any(|l| l.id == latch.id));
-        let is_value = |(latch, value): (&crate::engine::system::Latch, &crate::number::Rational)| {
+        let is_value = |(latch, value): (&Latch, &Rational)| {
             let value = constant(&Value::from_number(latch.initial.sort(), value.clone()));
             equal(terms, Signal::of(terms, latch.id), value)
         };
@@ -128,8 +129,7 @@ impl<'s> Frames<'s> {
             facts.iter().for_each(|&fact| self.unrolling.assert(0, fact));
             self.facts.extend(facts);
         }
-        let slack = self.board.system.terms.count() * crate::engine::tune("RF", 2) as usize
-            + crate::engine::tune("RB", 200) as usize;
+        let slack = 2 * self.board.system.terms.count() + 200;
         if self.unrolling.encoder.size() > self.fresh_size * 3 / 2 + slack {
             self.unrolling.forget(&self.board.stop);
             self.load();
@@ -174,7 +174,7 @@ impl<'s> Frames<'s> {
         let outside: Vec<Lit> = cube.bits().map(|bit| !self.unrolling.lit(0, bit)).collect();
         let inside: Vec<Lit> = cube.bits().map(|bit| self.unrolling.lit(1, bit)).collect();
         let assumptions = [&[self.unrolling.lit(0, self.claim), self.switches[level - 1]], &inside[..]].concat();
-        let query = Query { assumptions: &assumptions, clause: Some(&outside), ..Query::default() };
+        let query = Query { assumptions: &assumptions, clause: Some(&outside) };
         match self.unrolling.encoder.solver.solve_with(query) {
             Answer::Sat => Entry::Open,
             Answer::Unknown => Entry::Unknown,

@@ -3,8 +3,10 @@
 use super::cube::Cube;
 use super::frames::{Entry, Frames};
 use crate::engine::term::{Bit, Bound};
-use crate::engine::tune;
 use crate::number::Rational;
+
+/// How many sums of bounds are tried for one lemma.
+const MOST_SUMS: usize = 12;
 
 #[derive(Default)]
 pub struct Generalizer {
@@ -16,14 +18,10 @@ impl Generalizer {
     /// A cube around `cube`, which is blocked at `level`, and the highest level where it is blocked.
     pub fn generalize(&mut self, frames: &mut Frames, cube: Cube, level: usize) -> (Cube, usize) {
         let cube = self.drop_literals(frames, cube, level);
-        let (mut cube, mut level) = raise(frames, cube, level);
-        if tune("SUM", 1) > 0 {
-            cube = combine_bounds(frames, cube, level);
-        }
-        if tune("WID", 1) > 0 {
-            cube = widen_bounds(frames, cube, level);
-        }
-        (cube, level) = raise(frames, cube, level);
+        let (cube, level) = raise(frames, cube, level);
+        let cube = combine_bounds(frames, cube, level);
+        let cube = widen_bounds(frames, cube, level);
+        let (cube, level) = raise(frames, cube, level);
         self.activity.iter_mut().for_each(|activity| *activity *= 0.99);
         for literal in &cube.0 {
             self.activity.resize(self.activity.len().max(literal.shape + 1), 0.0);
@@ -49,7 +47,7 @@ impl Generalizer {
 }
 
 /// The part of `cube` that is blocked at `level`, if it is.
-pub fn blocked(frames: &mut Frames, cube: &Cube, level: usize) -> Option<Cube> {
+fn blocked(frames: &mut Frames, cube: &Cube, level: usize) -> Option<Cube> {
     if frames.contains_initial(cube) {
         return None;
     }
@@ -75,7 +73,7 @@ fn bounds(frames: &mut Frames, cube: &Cube) -> Vec<(Bit, Bound)> {
 /// Replaces two bounds by their sum where that is blocked too. This gives the relations between variables that a
 /// Farkas interpolant would, without a proof to read it from.
 fn combine_bounds(frames: &mut Frames, mut cube: Cube, level: usize) -> Cube {
-    let mut attempts = tune("SUMN", 12);
+    let mut attempts = MOST_SUMS;
     'improved: loop {
         let bounds = bounds(frames, &cube);
         for (at, (first_bit, first)) in bounds.iter().enumerate() {

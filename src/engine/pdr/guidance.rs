@@ -29,11 +29,9 @@ pub fn extrapolate(frames: &mut Frames, cube: &Cube) -> Option<Cube> {
         }
     }
     // The family may start at the relative: `t >= -1`.
-    if crate::engine::tune("RAY", 1) > 0 {
-        for (bound, drift) in tightening {
-            let form = bound.form.add_constant(&(&Rational::ZERO - &drift));
-            kept.push(frames.terms().holds(&Bound { form, strict: bound.strict }));
-        }
+    for (bound, drift) in tightening {
+        let form = bound.form.add_constant(&(&Rational::ZERO - &drift));
+        kept.push(frames.terms().holds(&Bound { form, strict: bound.strict }));
     }
     let guess = frames.cube(kept);
     (!frames.contains_initial(&guess)).then_some(guess)

@@ -17,6 +17,7 @@ use search::Pdr;
 
 /// How many claims have a search in memory at once.
 const LIVE: usize = 12;
+const FIRST_ALLOWANCE: u64 = 10_000_000;
 
 /// One search for each open claim, taking turns.
 pub struct Pdrs<'s> {
@@ -28,9 +29,11 @@ pub struct Pdrs<'s> {
 }
 
 impl<'s> Pdrs<'s> {
-    pub fn new(board: &'s Board<'s>) -> Self {
+    /// Takes the open claims whose index leaves `share` when divided by `shares`.
+    pub fn new(board: &'s Board<'s>, share: usize, shares: usize) -> Self {
         board.prove_initial_facts();
-        let waiting = board.open().into_iter().map(|claim| (claim, 10_000_000)).collect();
+        let claims = board.open().into_iter().filter(|claim| claim % shares == share);
+        let waiting = claims.map(|claim| (claim, FIRST_ALLOWANCE)).collect();
         Self { board, live: VecDeque::new(), waiting, ticks: 0 }
     }
 }

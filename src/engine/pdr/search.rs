@@ -10,8 +10,10 @@ use super::guidance::extrapolate;
 use crate::engine::Engine;
 use crate::engine::board::{Board, Progress, Task};
 use crate::engine::express::express;
-use crate::engine::tune;
 use crate::smt::Answer;
+
+/// How many obligations a guess may raise before it is given up.
+const PATIENCE: u32 = 3;
 
 /// States that must be shown unreachable.
 struct Obligation {
@@ -75,17 +77,8 @@ impl<'s> Pdr<'s> {
 
     /// Opens a new top frame and pushes lemmas toward it.
     fn advance(&mut self) -> Progress {
+        self.board.deepen(&[self.claim], 0..self.frames.top() + 1);
         self.frames.add_level();
-        if tune("V", 0) > 1 {
-            eprintln!(
-                "pdr {} level {} log {} queries {} ticks {}",
-                self.claim,
-                self.frames.top(),
-                self.frames.log.len(),
-                self.frames.queries,
-                self.ticks()
-            );
-        }
         for level in 1..self.frames.top() {
             self.frames.unrolling.allow(self.round_ticks.saturating_mul(10));
             if self.frames.push(level) {
@@ -144,7 +137,7 @@ impl<'s> Pdr<'s> {
             },
         };
         // Pursuing it further finds counterexamples longer than the number of frames.
-        if blocked_at < self.frames.top() && tune("RQ", 1) > 0 {
+        if blocked_at < self.frames.top() {
             self.queue.push((Reverse(blocked_at + 1), obligation));
         }
         Progress::Paused
@@ -153,17 +146,8 @@ impl<'s> Pdr<'s> {
     /// Adds a lemma that excludes `cube`, and returns its level.
     fn learn(&mut self, cube: Cube, level: usize) -> usize {
         let (cube, level) = self.generalizer.generalize(&mut self.frames, cube, level);
-        if tune("V", 0) > 2 {
-            let bit = !self.frames.terms().all(cube.bits());
-            eprintln!(
-                "  {level}: {}",
-                self.board.system.node.show(&express(self.board.system, self.frames.terms(), bit))
-            );
-        }
-        if tune("GG", 1) > 0
-            && let Some(cube) = extrapolate(&mut self.frames, &cube)
-        {
-            self.patience.push(tune("GAS", 3) as u32);
+        if let Some(cube) = extrapolate(&mut self.frames, &cube) {
+            self.patience.push(PATIENCE);
             self.raise(Obligation { cube, successor: None, guess: Some(self.patience.len() - 1) }, level);
         }
         self.frames.add(cube, level);

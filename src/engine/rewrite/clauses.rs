@@ -43,7 +43,8 @@ pub(super) fn clauses(formula: &RecExpr<Formula>, usable: &[Option<Bit>], ticks:
         known.push(sides);
     }
     let bits = |clause: Clause| {
-        let mut bits: Vec<Bit> = (0..literals.len()).filter(|at| clause >> at & 1 == 1).map(|at| literals[at]).collect();
+        let mut bits: Vec<Bit> =
+            (0..literals.len()).filter(|at| clause >> at & 1 == 1).map(|at| literals[at]).collect();
         bits.sort();
         bits
     };

@@ -1,13 +1,12 @@
 //! Pushes comparisons into numeric `if`s: `(if c then a else b) <= 0` becomes `if c then a <= 0 else b <= 0`.
 //!
-//! Modes and counters then need no simplex at all, and get the order encoding on which CDCL does well
-//! (Kim, Somenzi and Jin, SAT 2009). It is done only where the forms stay short, and within a budget.
+//! This brings out the comparisons on latches that make good lemmas. It is done only where the forms stay short,
+//! and within a budget.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Bit, Form, Id, Term, Terms};
 
-#[derive(Default)]
 pub struct Lifter {
     lifted: FxHashMap<Id, Bit>,
     /// Sets of terms whose comparisons ran out of budget.

@@ -1,10 +1,14 @@
 //! The engines' form of expressions: a shared graph of gates over linear forms, simplified as it is built.
 
+mod comparisons;
+mod gates;
+mod id;
 mod lift;
+mod numbers;
 mod substitute;
 mod valuation;
 
-use std::ops::{Index, Not};
+use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
@@ -12,67 +16,11 @@ use crate::core::{Binary, FunctionId};
 use crate::number::Rational;
 use crate::smt::Linear;
 
+pub use comparisons::Bound;
+pub use id::{Bit, Id};
 pub use lift::Lifter;
 pub use substitute::{Replace, Substitution};
 pub use valuation::{Valuation, truth};
-
-/// Longer sums get a name, so that building a sum of `n` terms takes time linear in `n`.
-const LONGEST_FORM: usize = 32;
-
-/// A term. Its operands have smaller identifiers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Id(u32);
-
-impl Id {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// A Boolean term or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Bit(u32);
-
-impl Bit {
-    pub const TRUE: Self = Self(0);
-    pub const FALSE: Self = Self(1);
-
-    pub fn id(self) -> Id {
-        Id(self.0 >> 1)
-    }
-
-    pub fn is_negated(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    pub fn negate_if(self, condition: bool) -> Self {
-        Self(self.0 ^ u32::from(condition))
-    }
-
-    pub fn positive(self) -> Self {
-        Self(self.0 & !1)
-    }
-}
-
-impl Not for Bit {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self(self.0 ^ 1)
-    }
-}
-
-impl From<Id> for Bit {
-    fn from(id: Id) -> Self {
-        Self(id.0 << 1)
-    }
-}
-
-impl From<bool> for Bit {
-    fn from(truth: bool) -> Self {
-        Self::FALSE.negate_if(truth)
-    }
-}
 
 pub type Form = Linear<Id>;
 
@@ -245,177 +193,6 @@ impl Terms {
         self.push(Term::NumberVar, is_int, Interval::default())
     }
 
-    pub fn and(&mut self, a: Bit, b: Bit) -> Bit {
-        let (a, b) = (a.min(b), a.max(b));
-        if a == Bit::FALSE || a == !b {
-            Bit::FALSE
-        } else if a == Bit::TRUE || a == b {
-            b
-        } else {
-            match self[b.id()] {
-                Term::And(x, y) if !b.is_negated() && (a == x || a == y) => b,
-                Term::And(x, y) if a == !x || a == !y => {
-                    if b.is_negated() {
-                        a
-                    } else {
-                        Bit::FALSE
-                    }
-                }
-                _ => self.intern(Term::And(a, b)).into(),
-            }
-        }
-    }
-
-    pub fn or(&mut self, a: Bit, b: Bit) -> Bit {
-        !self.and(!a, !b)
-    }
-
-    pub fn all(&mut self, bits: impl IntoIterator<Item = Bit>) -> Bit {
-        bits.into_iter().fold(Bit::TRUE, |all, bit| self.and(all, bit))
-    }
-
-    pub fn iff(&mut self, a: Bit, b: Bit) -> Bit {
-        self.ite(a.min(b), a.max(b), !a.max(b))
-    }
-
-    pub fn ite(&mut self, condition: Bit, then: Bit, otherwise: Bit) -> Bit {
-        if condition.is_negated() {
-            return self.ite(!condition, otherwise, then);
-        }
-        let given = |bit: Bit, truth: bool| match self[bit.id()] {
-            _ if bit.id() == condition.id() => Bit::from(truth).negate_if(bit.is_negated()),
-            Term::Ite(inner, a, b) if inner == condition => (if truth { a } else { b }).negate_if(bit.is_negated()),
-            _ => bit,
-        };
-        if condition == Bit::TRUE || then == otherwise {
-            return then;
-        }
-        match (given(then, true), given(otherwise, false)) {
-            (a, b) if a == b => a,
-            (Bit::TRUE, b) => self.or(condition, b),
-            (Bit::FALSE, b) => self.and(!condition, b),
-            (a, Bit::TRUE) => self.or(!condition, a),
-            (a, Bit::FALSE) => self.and(condition, a),
-            (a, b) => {
-                let negated = a.is_negated();
-                Bit::from(self.intern(Term::Ite(condition, a.positive(), b.negate_if(negated)))).negate_if(negated)
-            }
-        }
-    }
-
-    /// `form <= 0`.
-    pub fn at_most(&mut self, form: &Form) -> Bit {
-        let Interval { low, high } = self.range(form);
-        if high.is_some_and(|high| !high.is_positive()) {
-            return Bit::TRUE;
-        }
-        if low.is_some_and(|low| low.is_positive()) {
-            return Bit::FALSE;
-        }
-        let mut form = form.scale(&(Rational::ONE / form.content()));
-        if !self.over_ints(&form) {
-            return self.intern(Term::AtMost(form)).into();
-        }
-        form.constant = form.constant.ceil();
-        if form.terms[0].1.is_positive() {
-            self.intern(Term::AtMost(form)).into()
-        } else {
-            !Bit::from(self.intern(Term::AtMost((-&form).add_constant(&Rational::ONE))))
-        }
-    }
-
-    /// `form < 0`.
-    pub fn below(&mut self, form: &Form) -> Bit {
-        !self.at_most(&-form)
-    }
-
-    pub fn is_zero(&mut self, form: &Form) -> Bit {
-        let (at_most, at_least) = (self.at_most(form), self.at_most(&-form));
-        self.and(at_most, at_least)
-    }
-
-    /// What `bit` says, if it is a comparison.
-    pub fn bound(&self, bit: Bit) -> Option<Bound> {
-        let Term::AtMost(form) = &self[bit.id()] else { return None };
-        Some(match (bit.is_negated(), self.over_ints(form)) {
-            (false, _) => Bound { form: form.clone(), strict: false },
-            (true, true) => Bound { form: (-form).add_constant(&Rational::ONE), strict: false },
-            (true, false) => Bound { form: -form, strict: true },
-        })
-    }
-
-    pub fn holds(&mut self, bound: &Bound) -> Bit {
-        if bound.strict { self.below(&bound.form) } else { self.at_most(&bound.form) }
-    }
-
-    pub fn choice(&mut self, condition: Bit, then: Form, otherwise: Form) -> Form {
-        if condition.is_negated() {
-            return self.choice(!condition, otherwise, then);
-        }
-        if condition == Bit::TRUE {
-            return then;
-        }
-        let arms = [self.given(&then, condition, true), self.given(&otherwise, condition, false)];
-        if arms[0] == arms[1] {
-            return arms[0].clone();
-        }
-        Form::variable(self.intern(Term::Choice(condition, Box::new(arms))))
-    }
-
-    /// `form`, with those of its choices made that test `condition`.
-    fn given(&self, form: &Form, condition: Bit, truth: bool) -> Form {
-        form.compose(|id| match &self[id] {
-            Term::Choice(tested, arms) if *tested == condition => arms[usize::from(!truth)].clone(),
-            _ => Form::variable(id),
-        })
-    }
-
-    /// `form`, or a name for it if it is long.
-    pub fn short(&mut self, form: Form) -> Form {
-        if form.terms.len() > LONGEST_FORM { Form::variable(self.intern(Term::Sum(form))) } else { form }
-    }
-
-    /// Applies `operation`, in linear form where its arguments allow.
-    pub fn apply(&mut self, operation: Operation, mut arguments: Vec<Form>) -> Form {
-        match (operation, &arguments[..]) {
-            (Operation::Floor, [form]) => {
-                if self.is_integral(form) {
-                    return form.clone();
-                }
-                if let Interval { low: Some(low), high: Some(high) } = self.range(form)
-                    && low.floor() == high.floor()
-                {
-                    return low.floor().into();
-                }
-            }
-            (Operation::Nonlinear(Binary::Mul), [a, b]) => match (a.as_constant(), b.as_constant()) {
-                (Some(factor), _) => return b.scale(factor),
-                (_, Some(factor)) => return a.scale(factor),
-                _ => arguments.sort(),
-            },
-            (Operation::Nonlinear(operator), [a, b]) => {
-                if let Some(divisor) = b.as_constant().filter(|divisor| !divisor.is_zero()) {
-                    return self.divide(operator, a, divisor);
-                }
-            }
-            _ => {}
-        }
-        self.has_oracle |= operation.asks_oracle();
-        Form::variable(self.intern(Term::Apply(operation, arguments)))
-    }
-
-    fn divide(&mut self, operator: Binary, dividend: &Form, divisor: &Rational) -> Form {
-        if operator == Binary::RealDiv {
-            return dividend.scale(&(&Rational::ONE / divisor));
-        }
-        let size = divisor.abs();
-        let multiples = self.apply(Operation::Floor, vec![dividend.scale(&(&Rational::ONE / &size))]);
-        match operator {
-            Binary::Div => multiples.scale(&(divisor / &size)),
-            _ => dividend.add_scaled(&-size, &multiples),
-        }
-    }
-
     /// The terms under `roots`, themselves included, operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = Id>) -> Vec<Id> {
         let mut seen = rustc_hash::FxHashSet::default();
@@ -434,40 +211,6 @@ impl Terms {
     pub fn asks_oracle(&self, bit: Bit) -> bool {
         let is_open = |id| matches!(self[id], Term::Apply(operation, _) if operation.asks_oracle());
         self.has_oracle && self.cone([bit.id()]).into_iter().any(is_open)
-    }
-
-    /// The conjuncts of `bit`, none of them a conjunction.
-    pub fn conjuncts(&self, bit: Bit) -> Vec<Bit> {
-        let (mut seen, mut pending, mut conjuncts) = (rustc_hash::FxHashSet::default(), vec![bit], Vec::new());
-        while let Some(bit) = pending.pop() {
-            match self[bit.id()] {
-                _ if bit == Bit::TRUE || !seen.insert(bit) => {}
-                Term::And(a, b) if !bit.is_negated() => pending.extend([b, a]),
-                _ => conjuncts.push(bit),
-            }
-        }
-        conjuncts
-    }
-}
-
-/// `form <= 0`, or `form < 0` if `strict`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Bound {
-    pub form: Form,
-    pub strict: bool,
-}
-
-impl Bound {
-    /// The same bound on integers, with coprime coefficients, and not strict.
-    pub fn over_ints(&self) -> Self {
-        let mut form = self.form.scale(&(Rational::ONE / self.form.content()));
-        form.constant = if self.strict { form.constant.floor() + Rational::ONE } else { form.constant.ceil() };
-        Self { form, strict: false }
-    }
-
-    /// The bound that follows from adding `factor` times `other`, for a positive `factor`.
-    pub fn plus(&self, factor: &Rational, other: &Self) -> Self {
-        Self { form: self.form.add_scaled(factor, &other.form), strict: self.strict || other.strict }
     }
 }
 

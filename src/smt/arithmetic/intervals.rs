@@ -9,7 +9,8 @@ use crate::number::Rational;
 use crate::smt::sat::{Reason, Trail};
 use crate::smt::{Lit, Num};
 
-const LONGEST_DEFINITION: usize = 32;
+/// Propagating through longer ones costs more than the simplex steps that it saves.
+const LONGEST_DEFINITION: usize = 3;
 /// A cycle of definitions could tighten one side for ever.
 const MOST_REPEATS: u8 = 2;
 const MOST_BITS: usize = 62;

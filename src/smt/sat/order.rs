@@ -20,20 +20,15 @@ pub struct Order {
     unbumped: Vec<Lit>,
     arrivals: Vec<Lit>,
     ranks: Vec<i32>,
-    /// Variables of higher rank are assigned or outside the domain.
+    /// Variables of higher rank are assigned.
     cursor: i32,
     stale: usize,
-    /// A variable is in the domain if its stamp is at least `domain`.
-    stamps: Vec<u64>,
-    domain: u64,
-    domains: u64,
     pub ticks: u64,
 }
 
 impl Order {
     pub fn new_variable(&mut self) {
         self.ranks.push(ABSENT);
-        self.stamps.push(0);
     }
 
     pub fn contains(&self, lit: Lit) -> bool {
@@ -76,23 +71,6 @@ impl Order {
         self.rewind();
     }
 
-    pub fn restrict(&mut self, domain: Option<&[Lit]>) {
-        self.domain = 0;
-        if let Some(domain) = domain {
-            self.domains += 1;
-            self.domain = self.domains;
-            self.ticks += domain.len() as u64 / 8;
-            for lit in domain {
-                let stamp = &mut self.stamps[lit.variable()];
-                *stamp = self.domain.max(*stamp);
-            }
-        }
-    }
-
-    pub fn add_to_every_domain(&mut self, lit: Lit) {
-        self.stamps[lit.variable()] = u64::MAX;
-    }
-
     /// Moves assigned variables to the front, keeping their relative order.
     pub fn bump(&mut self, literals: &mut Vec<Lit>) {
         literals.retain(|lit| self.ranks[lit.variable()] > ARRIVING);
@@ -119,7 +97,7 @@ impl Order {
                 Err(_) => self.unbumped.get(!self.cursor as usize),
             };
             let Some(&lit) = entry else { break None };
-            if trail.is_open(lit) && self.stamps[lit.variable()] >= self.domain {
+            if trail.is_open(lit) {
                 break Some(lit);
             }
             self.cursor -= 1;

@@ -77,10 +77,6 @@ impl Trail {
         self.phases[lit.variable()] != lit.is_negative()
     }
 
-    pub fn set_phase(&mut self, lit: Lit) {
-        self.phases[lit.variable()] = !lit.is_negative();
-    }
-
     #[inline]
     pub fn assign(&mut self, lit: Lit, reason: Reason) {
         self.values[lit.index()] = 1;
