@@ -59,6 +59,7 @@ Definition step (g : goal) (fs : frames) (db : database) : reader effect :=
   | 17 => learning_all (assume g fs Proved)
   | 18 => learning_all (assume g fs Supposed)
   | 19 => learning_all (deny g fs)
+  | 20 => learning (instance product_shift)
   | _ => reject
   end%N.
 
@@ -102,7 +103,7 @@ Section Soundness.
     match e with Learn cs => Forall (satisfied (truth v)) cs | Bind x i b => describes v b (streams w i x) end.
 
   Local Hint Resolve propagation_sound farkas_sound substitution_sound tseitin_sound instance_sound floor_bounds_sound
-    product_sign_sound congruence_sound division_sound new_atom_sound new_application_sound arbitrary_sound
+    product_sign_sound product_shift_sound congruence_sound division_sound new_atom_sound new_application_sound arbitrary_sound
     by_equation_sound assume_sound deny_sound : reader.
 
   Lemma step_sound fs db : ensures w (step g fs db) (fun v e => framed H start v fs -> sound (truth v) db -> justified v e).

@@ -53,6 +53,16 @@ Definition congruence : reader (list bound) :=
       else reject
   end.
 
+(** If [a = c + p] and [b = d + q] then [a * b] is at most [c * d + q * c + p * d + p * q]. *)
+Definition product_shift : reader (list bound) :=
+  do left <- a_term; do right <- a_term; do p <- read rational; do q <- read rational;
+  match left, right with
+  | (k, Product, [a; b]), (j, Product, [c; d]) =>
+      let expanded := plus (plus (plus (term j) (times q c)) (times p d)) (constant (p * q)) in
+      ret (differ [a; b] [plus c (constant p); plus d (constant q)] (at_most (term k) expanded))
+  | _, _ => reject
+  end.
+
 Definition division_fact (fact : N) (a divisor multiple rest : form) : list bound :=
   [ Bound divisor false;
     match fact with
@@ -166,6 +176,13 @@ Section Soundness.
       apply differ_sound; intros Hequal; rewrite (operate_compat _ _ _ _ Hequal) in Hleft; measured.
     - simpl in Hleft, Hright. lra.
     - lra.
+  Qed.
+
+  Lemma product_shift_sound : ensures w product_shift some_within.
+  Proof.
+    unfold product_shift. walk. cbn [fst snd]. intros _ _ Hright Hleft. apply differ_sound. intros Hequal.
+    rewrite (operate_compat _ _ _ _ Hequal) in Hleft. cbn [operate map nth] in Hleft, Hright.
+    measured. autorewrite with measure in Hleft. lra.
   Qed.
 
   Lemma division_sound : ensures w division some_within.

@@ -44,6 +44,9 @@ pub enum Schema {
     /// For `term = a * b`, with `u = ±(a - point[0])` and `v = ±(b - point[1])`: if `u >= 0` and `v >= 0`
     /// then `u * v >= 0`, or the same with `>` throughout.
     Sign { term: Num, point: [Rational; 2], negate: [bool; 2], strict: bool },
+    /// For `left = a * b` and `right = c * d`, with `offsets = [p, q]`: if `a = c + p` and `b = d + q` then
+    /// `left <= right + q * c + p * d + p * q`.
+    Shift { left: Num, right: Num, offsets: [Rational; 2] },
     /// For two terms with one operator: if their arguments are equal then `left <= right`. For products,
     /// `swapped` pairs the first factor of each with the second of the other.
     Congruence { left: Num, right: Num, swapped: bool },
@@ -64,6 +67,18 @@ pub enum DivisionFact {
     RemainderSmall,
 }
 
+/// `(a + p) * (b + q)`, for `product = a * b`.
+fn shifted_product(product: Num, factors: &[Linear], [p, q]: &[Rational; 2]) -> Linear {
+    Linear::from(product).add_scaled(q, &factors[0]).add_scaled(p, &factors[1]).add_constant(&(p * q))
+}
+
+/// That some of `these` differs from its counterpart in `those`, or else `conclusion <= 0`.
+fn unless_equal(these: &[Linear], those: Vec<&Linear>, conclusion: Linear) -> Vec<Inequality> {
+    let differences = these.iter().zip(those).flat_map(|(a, b)| [a - b, b - a]);
+    let premises = differences.map(|linear| Inequality { linear, strict: true });
+    premises.chain([Inequality { linear: conclusion, strict: false }]).collect()
+}
+
 impl Schema {
     /// The negated premises in order, then the conclusion.
     pub fn disjuncts<'a>(&self, definition: impl Fn(Num) -> &'a Term) -> Vec<Inequality> {
@@ -79,22 +94,23 @@ impl Schema {
             Self::Sign { term, point, negate, strict } => {
                 let factors = arguments(term);
                 let shifted = |i: usize| signed(factors[i].clone().add_constant(&-&point[i]), negate[i]);
-                let expanded = Linear::from(*term)
-                    .add_scaled(&-&point[1], &factors[0])
-                    .add_scaled(&-&point[0], &factors[1])
-                    .add_constant(&(&point[0] * &point[1]));
+                let expanded = shifted_product(*term, factors, &point.each_ref().map(|value| -value));
                 let positive = |linear: Linear| Inequality { linear: -&linear, strict: *strict };
                 let conclusion = positive(signed(expanded, negate[0] != negate[1]));
                 vec![positive(shifted(0)).negated(), positive(shifted(1)).negated(), conclusion]
+            }
+            Self::Shift { left, right, offsets } => {
+                let others = arguments(right);
+                let shifted = [0, 1].map(|i| others[i].clone().add_constant(&offsets[i]));
+                let conclusion = &Linear::from(*left) - &shifted_product(*right, others, offsets);
+                unless_equal(arguments(left), shifted.iter().collect(), conclusion)
             }
             Self::Congruence { left, right, swapped } => {
                 let mut others: Vec<_> = arguments(right).iter().collect();
                 if *swapped {
                     others.reverse();
                 }
-                let differences = arguments(left).iter().zip(others).flat_map(|(a, b)| [a - b, b - a]);
-                let conclusion = at_most_zero(&Linear::from(*left) - &Linear::from(*right));
-                differences.map(below_zero).chain([conclusion]).collect()
+                unless_equal(arguments(left), others, &Linear::from(*left) - &Linear::from(*right))
             }
             Self::Division { result, product, remainder, negate, fact } => {
                 let divisor = signed(arguments(result)[1].clone(), *negate);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::log::Justification;
 use super::sat::Trail;
-use super::{DivisionFact, Linear, Lit, Num, Operator, Schema, Solver, Term};
+use super::{DivisionFact, Inequality, Linear, Lit, Num, Operator, Schema, Solver, Term};
 use crate::number::Rational;
 
 /// One query linearizes products this many times, around numbers of at most this size.
@@ -15,6 +15,9 @@ const MOST_ROUNDS: usize = 100;
 const MOST_BITS: usize = 1024;
 /// Points with a longer denominator are moved to this grid now and then, since each round squares them.
 const GRID_BITS: usize = 16;
+/// A product is linked to those defined this close to it, if their factors differ by no more than this in all.
+const NEIGHBOURS: usize = 32;
+const LONGEST_SHIFT: i64 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Refinement {
@@ -148,9 +151,20 @@ impl Solver {
         (num, true)
     }
 
+    fn disjuncts(&self, schema: &Schema) -> Vec<Inequality> {
+        schema.disjuncts(|num| self.term(num).expect("a schema is about defined terms"))
+    }
+
+    fn is_broken(&self, schema: &Schema) -> bool {
+        self.disjuncts(schema).iter().all(|disjunct| {
+            let value = self.evaluate(&disjunct.linear);
+            value.is_positive() || value.is_zero() && disjunct.strict
+        })
+    }
+
     fn add_schema(&mut self, schema: Schema) {
         let mut clause = Vec::new();
-        for disjunct in schema.disjuncts(|num| self.term(num).expect("a schema is about defined terms")) {
+        for disjunct in self.disjuncts(&schema) {
             let lit =
                 if disjunct.strict { self.below_zero(&disjunct.linear) } else { self.at_most_zero(&disjunct.linear) };
             clause.push(lit);
@@ -191,7 +205,8 @@ impl Solver {
             return Refinement::Exhausted;
         }
         let envelopes: Vec<_> = inexact.iter().flat_map(|(at, point)| self.broken_envelopes(*at, point)).collect();
-        for schema in envelopes {
+        let shifts: Vec<_> = inexact.iter().flat_map(|(at, point)| self.broken_shift(*at, point)).flatten().collect();
+        for schema in envelopes.into_iter().chain(shifts) {
             self.add_schema(schema);
         }
         for (left, right, swapped) in congruences {
@@ -211,19 +226,29 @@ impl Solver {
         let Definition { num, term, .. } = &self.terms.definitions[at];
         let [firsts, seconds] =
             [0, 1].map(|i| [vec![Rational::ZERO], self.arithmetic.extremes(&term.arguments[i])].concat());
-        let is_broken = |schema: &Schema| {
-            schema.disjuncts(|_| term).iter().all(|disjunct| {
-                let value = self.evaluate(&disjunct.linear);
-                value.is_positive() || value.is_zero() && disjunct.strict
-            })
-        };
         let corners = firsts.iter().flat_map(|first| seconds.iter().map(|second| [first.clone(), second.clone()]));
         let schemas = corners.filter_map(|point| {
             let negate = [0, 1].map(|i| values[i] < point[i]);
             let sign = |strict| Schema::Sign { term: *num, point: point.clone(), negate, strict };
-            [false, true].map(sign).into_iter().find(is_broken)
+            [false, true].map(sign).into_iter().find(|schema| self.is_broken(schema))
         });
         schemas.collect()
+    }
+
+    /// Both directions of a broken link to the product whose factors are nearest in the model. It is the same
+    /// product a step earlier, as a rule, when the factors are counters.
+    fn broken_shift(&self, at: usize, values: &[Rational; 2]) -> Option<[Schema; 2]> {
+        let definitions = &self.terms.definitions;
+        let left = definitions[at].num;
+        let others = definitions.iter().skip(at.saturating_sub(NEIGHBOURS)).take(2 * NEIGHBOURS);
+        let links = others.filter(|other| other.term.operator == Operator::Product).filter_map(|other| {
+            let offsets = [0, 1].map(|i| &values[i] - &self.evaluate(&other.term.arguments[i]));
+            let distance = (offsets[0].abs() + offsets[1].abs()).to_i64().filter(|d| (1..=LONGEST_SHIFT).contains(d))?;
+            let back = Schema::Shift { left: other.num, right: left, offsets: offsets.each_ref().map(|value| -value) };
+            let pair = [Schema::Shift { left, right: other.num, offsets }, back];
+            pair.iter().any(|schema| self.is_broken(schema)).then_some((distance, pair))
+        });
+        links.min_by_key(|link| link.0).map(|link| link.1)
     }
 
     /// Adds the tangent plane of a product at `point`, and wishes one factor to stay there.

@@ -149,6 +149,16 @@ Example congruences : table [f 6 1 2; f 8 1 4; f 10 2 4; apply 12 [1] [term 2; t
     [apply 16 [2] [term 2; term 4]; apply 18 [2] [term 4; term 2]; [8; 16; 18; 1; yes 7; one]] ].
 Proof. run. Qed.
 
+(** 6 is [x * y] and 8 is [y * x]. If [x = y + 1] and [y = x - 1] then 6 is at most [8 - y + x - 1]. *)
+Definition shift other p q := [20; 6; other; whole p; whole q; yes 9; one; yes 11; one; yes 13; one; yes 15; one; yes 7; one].
+
+Example shifts : table
+  [ apply 6 [1] [term 2; term 4]; apply 8 [1] [term 4; term 2]; apply 10 [2] [term 4; term 2];
+    atom 7 [(2, (-1)%Z); (4, 1%Z); (6, 1%Z); (8, (-1)%Z)] 1 ]
+  [ [shift 8 1 (-1); propagate [yes 9; yes 11; yes 13; yes 15; yes 7] [1]] ]
+  [ [shift 8 1 (-1); propagate [yes 7] [1]]; [shift 8 (-1) 1]; [shift 10 1 (-1)] (* a quotient *) ].
+Proof. run. Qed.
+
 (** 6 is [x div y], 8 is [y * 6], 10 is [x mod y], and 12 is [x * 6]. *)
 Example divisions : table
   [apply 6 [2] [term 2; term 4]; apply 8 [1] [term 4; term 6]; apply 10 [3] [term 2; term 4]; apply 12 [1] [term 2; term 6]]

@@ -23,3 +23,17 @@ fn a_code_that_random_inputs_never_hit() {
         let stage = 0 -> if key = 977 * pre stage + 31 then pre stage + 1 else 0; ok = stage < 25; tel";
     assert_eq!(certified("falsified", text, &[])["trace"].as_array().map(Vec::len), Some(26));
 }
+
+#[test]
+fn a_lemma_may_not_take_one_answer_of_the_oracle_for_all() {
+    let text = "function imported scale(x: int) returns (y: int);
+        node top(key: int) returns (ok: bool); var n, stage: int;
+        let
+          n = 0 fby n;
+          stage = 0 fby (if key = 977 * stage + 31 then stage + 1 else 0);
+          ok = stage < 40 or scale(n) <= 0;
+        tel";
+    for strengthen in ["egg", "all"] {
+        certified("falsified", text, &["--strengthen", strengthen]);
+    }
+}

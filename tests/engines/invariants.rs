@@ -84,3 +84,10 @@ fn runs_that_end_prove_what_holds_until_then() {
     let (status, answer) = prove(text, &[]);
     assert_eq!((status, &answer["nodes"][0]["runs_end_after"]), (0, &4.into()));
 }
+
+#[test]
+fn a_sum_of_odd_numbers_is_a_square() {
+    let text = "node top(tick: bool) returns (ok: bool); var n, sum: int;
+        let n = 0 -> pre n + 1; sum = 0 -> pre sum + 2 * n - 1; ok = sum = n * n; tel";
+    certified("valid", text, &[]);
+}

@@ -122,6 +122,10 @@ impl<'a> Restater<'a> {
                 let [p, q] = point.clone().map(Item::Rational);
                 vec![Rule::ProductSign.into(), key(term), p, q, negate[0].into(), negate[1].into(), (*strict).into()]
             }
+            Schema::Shift { left, right, offsets } => {
+                let [p, q] = offsets.clone().map(Item::Rational);
+                vec![Rule::ProductShift.into(), key(left), key(right), p, q]
+            }
             Schema::Congruence { left, right, swapped } => {
                 vec![Rule::Congruence.into(), key(left), key(right), (*swapped).into()]
             }

@@ -27,6 +27,7 @@ pub enum Rule {
     Fact,
     Hypothesis,
     Denial,
+    ProductShift,
 }
 
 impl From<Rule> for Item {
