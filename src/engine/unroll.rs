@@ -14,6 +14,8 @@ use crate::smt::{Answer, Lit, Query};
 /// What building and encoding one term costs, in the solver's ticks.
 const TICKS_PER_TERM: u64 = 100;
 
+/// Past this size an unrolling pays ticks for its memory, so that it grows slowly while other engines have work.
+const RENT_FREE_TERMS: usize = 50_000;
 const MOST_TERMS: usize = 600_000;
 
 pub struct Unrolling<'s> {
@@ -71,12 +73,19 @@ impl<'s> Unrolling<'s> {
 
     pub fn ticks(&self) -> u64 {
         let built = self.terms.count() - self.system.terms.count() + self.steps;
-        self.encoder.solver.ticks() + TICKS_PER_TERM * built as u64 + self.other_ticks
+        let rent = (self.size().saturating_sub(RENT_FREE_TERMS) as u64).pow(2) / 16;
+        self.encoder.solver.ticks() + TICKS_PER_TERM * built as u64 + self.other_ticks + rent
+    }
+
+    /// The memory that the steps take, in terms.
+    fn size(&self) -> usize {
+        let own = self.system.terms.count();
+        (self.terms.count() + self.steps * own / 8).saturating_sub(8 * own)
     }
 
     /// Whether another step would take too much memory.
     pub fn is_full(&self) -> bool {
-        self.terms.count() + self.steps * self.system.terms.count() / 8 > MOST_TERMS + 8 * self.system.terms.count()
+        self.size() > MOST_TERMS
     }
 
     /// Makes queries answer `Unknown` once `ticks` more have passed.

@@ -243,7 +243,8 @@ impl Solver {
         let others = definitions.iter().skip(at.saturating_sub(NEIGHBOURS)).take(2 * NEIGHBOURS);
         let links = others.filter(|other| other.term.operator == Operator::Product).filter_map(|other| {
             let offsets = [0, 1].map(|i| &values[i] - &self.evaluate(&other.term.arguments[i]));
-            let distance = (offsets[0].abs() + offsets[1].abs()).to_i64().filter(|d| (1..=LONGEST_SHIFT).contains(d))?;
+            let distance =
+                (offsets[0].abs() + offsets[1].abs()).to_i64().filter(|d| (1..=LONGEST_SHIFT).contains(d))?;
             let back = Schema::Shift { left: other.num, right: left, offsets: offsets.each_ref().map(|value| -value) };
             let pair = [Schema::Shift { left, right: other.num, offsets }, back];
             pair.iter().any(|schema| self.is_broken(schema)).then_some((distance, pair))

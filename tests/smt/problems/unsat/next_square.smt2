@@ -2,5 +2,5 @@
 (declare-const n Int)
 (declare-const m Int)
 (assert (= m (+ n 1)))
-(assert (distinct (* m m) (+ (* n n) (* 2 n) 1)))
+(assert (not (= (* m m) (+ (* n n) (* 2 n) 1))))
 (check-sat)
