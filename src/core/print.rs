@@ -17,8 +17,9 @@ pub fn print(program: &Program) -> String {
         let arguments = list(function.arguments.iter().map(|&sort| sort_name(sort).to_owned()), ", ");
         text += &format!("\noracle {}({arguments}) returns {};\n", name(&function.name), sort_name(function.result));
     }
+    let mains: rustc_hash::FxHashSet<usize> = program.mains.iter().map(|main| main.0 as usize).collect();
     for (index, node) in program.nodes.iter().enumerate() {
-        Printer::new(program, node, &mut text).node(program.mains.iter().any(|main| main.0 as usize == index));
+        Printer::new(program, node, &mut text).node(mains.contains(&index));
     }
     text
 }

@@ -3,12 +3,9 @@
 //! `until` tests at the end of a step, and its target runs from the next. `unless` tests at the start,
 //! and its target runs at once. `then` restarts the target, and `continue` does not.
 
-use std::rc::Rc;
-
-use super::scope::{declared_twice, unknown};
 use super::state::{Elaborator, Outcome};
 use super::term::{self, FALSE, TRUE};
-use super::value::{Enumeration, Kind};
+use super::value::{Kind, Members};
 use crate::core::Expr;
 use crate::source::Span;
 use crate::syntax::{Automaton, Name, State, Transition};
@@ -32,17 +29,11 @@ impl Position {
     }
 }
 
-fn number_of(automaton: &Automaton, name: &Name) -> Outcome<Expr> {
-    let known = automaton.states.iter().map(|state| state.name.text.as_str());
-    let position = known.clone().position(|state| state == name.text);
-    position.map(term::index).ok_or_else(|| unknown("state", &name.text, name.span, known).into())
+fn number_of(states: &Members, name: &Name) -> Outcome<Expr> {
+    states.position("state", &name.text, name.span).map(term::index)
 }
 
 fn check_shape(automaton: &Automaton, span: Span) -> Outcome<()> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    if let Some(state) = automaton.states.iter().find(|state| !seen.insert(&state.name.text)) {
-        return Err(declared_twice(&state.name).into());
-    }
     let any = |has: fn(&State) -> bool| automaton.states.iter().any(has);
     if any(|state| !state.until.is_empty()) && any(|state| !state.unless.is_empty()) {
         return Err(crate::source::Diagnostic::unsupported(span, "automata with both `until` and `unless`").into());
@@ -54,11 +45,11 @@ impl<'a> Elaborator<'a> {
     pub fn automaton(&mut self, automaton: &'a Automaton, whole: Span) -> Outcome<()> {
         let span = Span { end: whole.start + "automaton".len() as u32, ..whole };
         check_shape(automaton, span)?;
-        let labels = automaton.states.iter().map(|state| state.name.text.clone()).collect();
-        let kind = Kind::Enum(Rc::new(Enumeration { name: "state".into(), labels }));
+        let states = &Members::new("automaton", automaton.states.iter().map(|state| &state.name))?;
+        let kind = Kind::Enum(states.clone());
         let (state, afresh) = (self.fresh("next_state", &kind, span), self.fresh("next_afresh", &Kind::Bool, span));
         let chosen = Position { state: Expr::Var(state), afresh: Expr::Var(afresh) };
-        let (initial, clock) = (self.initial_state(automaton)?, self.context.clock.clone());
+        let (initial, clock) = (self.initial_state(automaton, states)?, self.context.clock.clone());
         let resumed = Position {
             state: self.delay(Some(initial), chosen.state.clone(), true, &kind, &clock, span),
             afresh: self.delay(Some(FALSE), chosen.afresh.clone(), true, &Kind::Bool, &clock, span),
@@ -76,12 +67,12 @@ impl<'a> Elaborator<'a> {
                 this.cover(|_| format!("state {}", state.name.text), &running.is_in(number), state.name.span);
                 this.enter_state(running, number, state.name.span);
                 this.block(&state.body);
-                successor = this.transitions(automaton, number, &state.until);
+                successor = this.transitions(states, number, &state.until);
             });
             if strong {
                 successor = self.scoped(|this| {
                     this.enter_state(&resumed, number, state.name.span);
-                    this.transitions(automaton, number, &state.unless)
+                    this.transitions(states, number, &state.unless)
                 });
             }
             branches.push((running.is_in(number), branch));
@@ -96,10 +87,10 @@ impl<'a> Elaborator<'a> {
         self.join_branches(branches, span)
     }
 
-    fn initial_state(&mut self, automaton: &'a Automaton) -> Outcome<Expr> {
-        let mut initial = number_of(automaton, &automaton.initial)?;
+    fn initial_state(&mut self, automaton: &'a Automaton, states: &Members) -> Outcome<Expr> {
+        let mut initial = number_of(states, &automaton.initial)?;
         for (test, state) in automaton.initial_choices.iter().rev() {
-            initial = term::ite(self.local_condition(test)?, number_of(automaton, state)?, initial);
+            initial = term::ite(self.local_condition(test)?, number_of(states, state)?, initial);
         }
         Ok(initial)
     }
@@ -110,17 +101,12 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Where the first enabled transition leads from state `number`.
-    fn transitions(
-        &mut self,
-        automaton: &'a Automaton,
-        number: usize,
-        transitions: &'a [Transition],
-    ) -> Outcome<Position> {
+    fn transitions(&mut self, states: &Members, number: usize, transitions: &'a [Transition]) -> Outcome<Position> {
         let mut enabled = Vec::new();
         for Transition { condition: test, target, restarts } in transitions {
             let condition = self.local_condition(test)?;
             let condition = self.as_clock_condition(condition, test.span);
-            let source = &automaton.states[number].name.text;
+            let source = &states.names[number];
             self.cover(
                 |this| format!("{source} to {} on {}", target.text, this.excerpt(test.span)),
                 &condition,
@@ -129,7 +115,7 @@ impl<'a> Elaborator<'a> {
             self.take_branch(term::not(condition.clone()), test.span);
             enabled.push((
                 condition,
-                Position { state: number_of(automaton, target)?, afresh: if *restarts { TRUE } else { FALSE } },
+                Position { state: number_of(states, target)?, afresh: if *restarts { TRUE } else { FALSE } },
             ));
         }
         let stay = Position { state: term::index(number), afresh: FALSE };

@@ -15,7 +15,7 @@ impl<'a> Elaborator<'a> {
 
     /// Whether anything reads which branches of expressions are taken.
     pub fn tracks_branches(&self) -> bool {
-        self.options.runtime_errors || self.covers()
+        self.options.runtime_errors || self.covers() || self.doubts_rounding()
     }
 
     /// Goes on inside a branch that is taken under `condition`.
@@ -78,12 +78,16 @@ impl<'a> Elaborator<'a> {
 
     /// Under `--runtime-errors`, asks for a proof that the operation at `span` is `safe` from `error`.
     pub fn rule_out(&mut self, error: &str, safe: Expr, span: Span) {
-        if !self.options.runtime_errors {
-            return;
+        if self.options.runtime_errors {
+            self.oblige_reached(|this| format!("no {error} in {}", this.excerpt(span)), safe, span);
         }
-        let expr = term::implies(self.reached(&self.context.clock), safe);
+    }
+
+    /// Asks for a proof of `condition` wherever the result of the operation at `span` counts.
+    pub fn oblige_reached(&mut self, name: impl FnOnce(&Self) -> String, condition: Expr, span: Span) {
+        let expr = term::implies(self.reached(&self.context.clock), condition);
         if expr != TRUE {
-            let name = format!("no {error} in {}", self.excerpt(span));
+            let name = name(self);
             self.node.added_properties.push(Property { name, kind: PropertyKind::Obligation, expr, span });
         }
     }

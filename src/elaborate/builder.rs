@@ -74,7 +74,7 @@ pub struct Builder<'a> {
     /// While a `choose` is read: the local streams named.
     pub named: Option<Vec<Value>>,
     /// Which reading each disputed expression turned out to have.
-    pub readings: FxHashMap<Span, usize>,
+    pub readings: FxHashMap<Span, Outcome<usize>>,
     /// How many pieces of work are under way that may be undone, and so must fill no cache.
     pub tentative: usize,
     pub errors: Vec<Diagnostic>,
@@ -89,6 +89,15 @@ pub struct Traits {
     /// Its outputs depend on more than its current inputs.
     pub has_state: bool,
     pub has_asserts: bool,
+    /// It has a property or any assumption.
+    has_claims: bool,
+}
+
+impl Traits {
+    /// Whether it matters that the node also runs at steps where nothing reads it.
+    pub fn minds_its_clock(self) -> bool {
+        self.has_state || self.has_claims
+    }
 }
 
 /// The lengths of all that an expression can add to.
@@ -203,6 +212,8 @@ impl Elaborator<'_> {
                 || exprs.any(term::has_arrow),
             has_asserts: node.assumptions.iter().any(|assumption| assumption.kind == AssumptionKind::Assert)
                 || callees().any(|callee| callee.has_asserts),
+            has_claims: !(node.properties.is_empty() && node.assumptions.is_empty())
+                || callees().any(|callee| callee.has_claims),
         });
         self.program.nodes.push(node);
         NodeId(self.program.nodes.len() as u32 - 1)

@@ -6,13 +6,13 @@ use super::clock::slower;
 use super::expression::same_count;
 use super::iterator::Iteration;
 use super::node::{Interface, Static};
-use super::scope::{GlobalCallee, unknown};
+use super::scope::{GLOBAL, GlobalCallee, unknown};
 use super::state::{Elaborator, Outcome, counted, fail};
 use super::term;
 use super::value::{Clock, Flow, Flows, Kind};
 use crate::core::{Expr, VarId};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Activation, Call, Dialect, ExprKind, Operator, StaticKind, Unary};
+use crate::syntax::{self, Activation, Call, ExprKind, Name, Operator, StaticKind, Unary};
 
 /// Whatever can be applied to arguments.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,9 +69,16 @@ impl<'a> Elaborator<'a> {
         let count = |most| Callee::Count { least: term::int(0), most: term::int(most) };
         match (self.globals.callees.get(name).copied(), name) {
             (Some(GlobalCallee::Node(node)), _) => {
-                Ok(Callee::Node(node, self.statics(self.globals.nodes[node], statics, span)?))
+                Ok(Callee::Node(node, self.statics(name, &self.globals.nodes[node].statics, statics, span)?))
             }
-            (Some(GlobalCallee::Alias(alias)), _) => self.globally(span, |this| this.callee(alias)),
+            (Some(GlobalCallee::Alias(alias)), _) => {
+                let statics = self.statics(name, &alias.statics, statics, span)?;
+                self.globally(span, |this| {
+                    this.open_scope(GLOBAL);
+                    this.bind_statics(&alias.statics, &statics);
+                    this.callee(&alias.callee)
+                })
+            }
             (Some(GlobalCallee::Oracle(oracle)), _) => self.declared_oracle(oracle).map(Callee::Oracle),
             (None, "floor") => Ok(Callee::Operator(Operator::Unary(Unary::Floor))),
             (None, "current") => Ok(Callee::Operator(Operator::Unary(Unary::Current))),
@@ -84,21 +91,19 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// The static arguments of `node`. None at all leaves its type parameters to be inferred.
+    /// The static arguments of the node `name`. None at all leaves its type parameters to be inferred.
     pub fn statics(
         &mut self,
-        node: &'a syntax::Node,
+        name: &str,
+        parameters: &[(StaticKind, Name)],
         given: &'a [syntax::Static],
         span: Span,
     ) -> Outcome<Vec<Static<'a>>> {
-        let inferred = given.is_empty() && node.statics.iter().all(|(kind, _)| *kind == StaticKind::Type);
-        if given.len() != node.statics.len() && !inferred {
-            return fail(
-                span,
-                format!("`{}` takes {}", node.name.text, counted(node.statics.len(), "static argument")),
-            );
+        let inferred = given.is_empty() && parameters.iter().all(|(kind, _)| *kind == StaticKind::Type);
+        if given.len() != parameters.len() && !inferred {
+            return fail(span, format!("`{name}` takes {}", counted(parameters.len(), "static argument")));
         }
-        node.statics.iter().zip(given).map(|((kind, _), given)| self.static_argument(*kind, given, span)).collect()
+        parameters.iter().zip(given).map(|((kind, _), given)| self.static_argument(*kind, given, span)).collect()
     }
 
     pub fn static_argument(&mut self, kind: StaticKind, given: &'a syntax::Static, span: Span) -> Outcome<Static<'a>> {
@@ -188,12 +193,11 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Flows> {
         let callee = self.callee(&call.callee)?;
         let restart = call.restart.as_ref().map(|restart| self.condition(restart)).transpose()?;
-        // Kind 2's `activate` and `condact` sample the restart along with the arguments.
-        let samples_restart = call.activation.is_some() || self.speaks(Dialect::Kind2);
         self.scoped(|this| {
             match (restart, &drive) {
                 (Some((restart, _)), _) if this.source.verbatim => this.context.restart = restart,
-                (Some((restart, _)), Drive::Sampled(clock)) if samples_restart => this.restart(restart, clock, span),
+                // Kind 2's `activate` and `condact` sample the restart along with the arguments.
+                (Some((restart, _)), Drive::Sampled(clock)) => this.restart(restart, clock, span),
                 (Some((restart, clock)), _) => this.restart(restart, &this.or_ambient(clock), span),
                 (None, _) => {}
             }

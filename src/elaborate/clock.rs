@@ -9,20 +9,11 @@ use super::term::{self, FALSE, TRUE};
 use super::value::{Clock, Flow, Flows, Kind, Scalar, Value};
 use crate::core::{Binary, Expr, Unary};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Child, Dialect, ExprKind, Name, Sample};
+use crate::syntax::{self, Child, ExprKind, Name, Sample, Sampling};
 
 pub fn slower(mut clock: Clock, condition: Expr) -> Clock {
     clock.push(condition);
     clock
-}
-
-/// The constructors of a type that can be a clock.
-fn constructors(kind: &Kind) -> Option<Vec<&str>> {
-    match kind {
-        Kind::Bool => Some(vec!["false", "true"]),
-        Kind::Enum(enumeration) => Some(enumeration.labels.iter().map(String::as_str).collect()),
-        _ => None,
-    }
 }
 
 /// Whether `selector` is its type's constructor number `position`.
@@ -34,16 +25,21 @@ pub fn has_value(selector: &Scalar, position: usize) -> Expr {
     }
 }
 
-fn position_of(value: &Name, kind: &Kind, known: &[&str]) -> Outcome<usize> {
-    let matches = |known: &&str| *known == value.text || *kind == Kind::Bool && known.eq_ignore_ascii_case(&value.text);
-    let unknown = || unknown(&format!("value of `{kind}`"), &value.text, value.span, known.iter().copied()).into();
-    known.iter().position(matches).ok_or_else(unknown)
+fn position_of(value: &Name, kind: &Kind) -> Outcome<usize> {
+    match (kind, value.text.as_str()) {
+        (Kind::Enum(constructors), name) => constructors.position("value", name, value.span),
+        (_, "false" | "False") => Ok(0),
+        (_, "true" | "True") => Ok(1),
+        (_, name) => Err(unknown("value of `bool`", name, value.span, ["false", "true"]).into()),
+    }
 }
 
 /// The condition of each arm. Together they cover every value of `selector`, each once.
 pub fn arm_conditions<'n>(selector: &Scalar, arms: impl Iterator<Item = &'n Name>, span: Span) -> Outcome<Vec<Expr>> {
-    let Some(known) = constructors(&selector.kind) else {
-        return fail(span, format!("expected `bool` or an enumeration, found `{}`", selector.kind));
+    let known = match &selector.kind {
+        Kind::Bool => vec!["false", "true"],
+        Kind::Enum(constructors) => constructors.names.iter().map(String::as_str).collect(),
+        other => return fail(span, format!("expected `bool` or an enumeration, found `{other}`")),
     };
     let (mut covered, mut conditions) = (vec![false; known.len()], Vec::new());
     for arm in arms {
@@ -52,7 +48,7 @@ pub fn arm_conditions<'n>(selector: &Scalar, arms: impl Iterator<Item = &'n Name
             covered.fill(true);
             continue;
         }
-        let position = position_of(arm, &selector.kind, &known)?;
+        let position = position_of(arm, &selector.kind)?;
         if std::mem::replace(&mut covered[position], true) {
             return fail(arm.span, format!("`{}` has a branch already", arm.text));
         }
@@ -135,8 +131,7 @@ impl<'a> Elaborator<'a> {
     /// The clock of the sampling variable, and the condition that it adds.
     pub fn sample(&mut self, sample: &'a Sample) -> Outcome<(Clock, Expr)> {
         let (selector, clock) = self.selector(&sample.variable)?;
-        let known = constructors(&selector.kind).unwrap_or_default();
-        Ok((clock, has_value(&selector, position_of(&sample.value, &selector.kind, &known)?)))
+        Ok((clock, has_value(&selector, position_of(&sample.value, &selector.kind)?)))
     }
 
     /// Evaluates `expr` where constants are on `clock`.
@@ -165,17 +160,22 @@ impl<'a> Elaborator<'a> {
         Ok(self.hold(&condition, flow.value, None, &clock, span).on(Some(clock)))
     }
 
-    pub fn merge(&mut self, variable: &'a Name, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {
+    pub fn merge(
+        &mut self,
+        variable: &'a Name,
+        arms: &'a [(Name, Child)],
+        sampling: Sampling,
+        span: Span,
+    ) -> Outcome<Flows> {
         let (selector, faster) = self.selector(variable)?;
         let conditions = arm_conditions(&selector, arms.iter().map(|(value, _)| value), span)?;
         let mut choices = Vec::new();
         for ((value, arm), condition) in arms.iter().zip(conditions) {
             self.cover(|_| format!("{} of merge {}", value.text, variable.text), &condition, arm.span);
-            let mut flows = self.scoped(|this| this.merge_arm(arm, &faster, &condition))?;
+            let mut flows = self.scoped(|this| this.merge_arm(arm, &faster, &condition, sampling))?;
             let sampled = slower(faster.clone(), condition.clone());
             for flow in &mut flows {
-                // Kind 2 lets the `when` be left out.
-                if self.compiles_to_c() || flow.clock.as_ref() != Some(&faster) {
+                if sampling == Sampling::Explicit || flow.clock.as_ref() != Some(&faster) {
                     self.expect_clock(&flow.clock, &sampled, arm.span)?;
                 }
                 flow.clock = Some(faster.clone());
@@ -185,17 +185,32 @@ impl<'a> Elaborator<'a> {
         self.first_that_holds(choices, span)
     }
 
-    fn merge_arm(&mut self, arm: &'a syntax::Expr, faster: &Clock, condition: &Expr) -> Outcome<Flows> {
+    fn merge_arm(
+        &mut self,
+        arm: &'a syntax::Expr,
+        faster: &Clock,
+        condition: &Expr,
+        sampling: Sampling,
+    ) -> Outcome<Flows> {
         let sampled = slower(faster.clone(), condition.clone());
         self.take_branch(condition.clone(), arm.span);
-        self.context.clock = if self.speaks(Dialect::Kind2) { faster.clone() } else { sampled.clone() };
-        match &arm.kind {
-            // Kind 2 also lets `activate` be left out around a call.
-            ExprKind::Call(call) if call.activation.is_none() && !self.compiles_to_c() => {
-                self.sampled_call(call, sampled, arm.span)
-            }
-            _ => self.expr(arm),
+        if sampling == Sampling::Explicit {
+            return self.on_clock(&sampled, arm);
         }
+        self.context.clock = faster.clone();
+        if let Some(call) = arm.plain_call() {
+            return self.sampled_call(call, sampled, arm.span);
+        }
+        let (flows, timing) = (self.expr(arm)?, self.timing(&sampled));
+        // Only where it matters, so that the readings of `f(x) when c` agree for a plain function.
+        if let ExprKind::When(operand, _) = &arm.kind
+            && let Some(call) = self.node.core.calls.last_mut()
+            && (operand.plain_call().is_some() && call.span == operand.span)
+            && self.traits[call.node.0 as usize].minds_its_clock()
+        {
+            call.clock = timing.clock;
+        }
+        Ok(flows)
     }
 
     pub fn case(&mut self, selector: &'a syntax::Expr, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {

@@ -25,8 +25,14 @@ impl<'a> Elaborator<'a> {
 
     /// Checks a global constant, and notes what main nodes and hints need of it.
     pub fn check_constant(&mut self, constant: &'a Constant) -> Outcome<()> {
+        let name = constant.name.text.as_str();
+        let ties = |this: &Self| (this.globals.constant_reads, this.node.core.calls.len());
+        let (is_unread, before) = (!self.globals.constant_values.contains_key(name), ties(self));
         let value = self.global_constant(constant, constant.name.span)?;
-        let is_shared = matches!(self.globals.constant_values[constant.name.text.as_str()], Progress::Done(Some(_)));
+        if constant.value.is_none() && is_unread && ties(self) == before {
+            self.globals.idle_constants.insert(name);
+        }
+        let is_shared = matches!(self.globals.constant_values[name], Progress::Done(Some(_)));
         if !is_shared && constant.ty.as_ref().is_some_and(|ty| self.ty(ty).is_ok_and(|ty| ty.is_constrained())) {
             self.globals.typed_constants.push(&constant.name);
         }
@@ -42,7 +48,13 @@ impl<'a> Elaborator<'a> {
 
     pub fn global_value(&mut self, name: &'a str, span: Span) -> Outcome<Option<Value>> {
         Ok(Some(match self.globals.values.get(name).copied() {
-            Some(GlobalValue::Constant(constant)) => self.global_constant(constant, span)?,
+            Some(GlobalValue::Constant(constant)) => {
+                let value = self.global_constant(constant, span)?;
+                self.globals.idle_constants.remove(name);
+                self.globals.constant_reads +=
+                    usize::from(!matches!(self.globals.constant_values[name], Progress::Done(Some(_))));
+                value
+            }
             Some(GlobalValue::Constructor(declaration, position)) => {
                 self.declared_type(declaration, Vec::new(), span)?.template().map(&mut |_, _| term::index(position))
             }

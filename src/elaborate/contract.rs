@@ -152,10 +152,10 @@ impl<'a> Elaborator<'a> {
         let (arguments, results) = (self.exprs(actuals[0])?, self.exprs(actuals[1])?);
         same_count(contract.inputs.len(), arguments.len(), span)?;
         same_count(contract.outputs.len(), results.len(), span)?;
-        let statics = self.statics(contract, &written.statics, span)?;
+        let statics = self.statics(name, &contract.statics, &written.statics, span)?;
         let statics = self.complete_statics(contract, &statics, &arguments, span)?;
         self.open_scope(GLOBAL);
-        self.bind_statics(contract, &statics);
+        self.bind_statics(&contract.statics, &statics);
         let mut parameters = Vec::new();
         for (variable, Flow { value, clock }) in
             contract.inputs.iter().chain(&contract.outputs).zip(arguments.into_iter().chain(results))

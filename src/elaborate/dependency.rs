@@ -1,4 +1,4 @@
-//! Which of a node's inputs or outputs an expression reads within one step, seen through equations and calls.
+//! What is read within one step, seen through equations and calls.
 
 use std::collections::BTreeSet;
 
@@ -36,27 +36,60 @@ impl<'p> Graph<'p> {
     }
 }
 
+fn variables_in(expr: &Expr, found: &mut Vec<VarId>) {
+    expr.walk(&mut |part| found.extend(if let &Expr::Var(var) = part { Some(var) } else { None }));
+}
+
 impl<'p> Search<'p> {
-    fn ends_read(&mut self, graph: &Graph<'p>, start: &Expr) -> BTreeSet<VarId> {
-        let (mut found, mut seen, mut waiting) = (BTreeSet::new(), FxHashSet::default(), Vec::new());
-        let mut visit = |expr: &Expr, waiting: &mut Vec<VarId>| {
-            expr.walk(&mut |part| {
-                waiting.extend(if let &Expr::Var(var) = part { seen.insert(var).then_some(var) } else { None })
-            });
-        };
-        visit(start, &mut waiting);
+    /// Adds the variables that the definition of `var` reads.
+    fn add_reads(&mut self, graph: &Graph<'p>, var: VarId, reads: &mut Vec<VarId>) {
+        match graph.definitions.get(&var) {
+            Some(Definition::Equation(expr)) => variables_in(expr, reads),
+            Some(&Definition::Result(call, position)) => {
+                let arguments = self.summary(call.node)[position].iter().map(|&at| &call.arguments[at]);
+                arguments.chain(&call.clock).chain(&call.restart).for_each(|expr| variables_in(expr, reads));
+            }
+            None => {}
+        }
+    }
+
+    /// The ends that `start` reads, but for those reached through what is `seen` already.
+    fn ends_read(&mut self, graph: &Graph<'p>, start: &Expr, seen: &mut FxHashSet<VarId>) -> BTreeSet<VarId> {
+        let (mut found, mut waiting) = (BTreeSet::new(), Vec::new());
+        variables_in(start, &mut waiting);
         while let Some(var) = waiting.pop() {
-            match graph.definitions.get(&var) {
-                _ if graph.ends.contains(&var) => _ = found.insert(var),
-                Some(Definition::Equation(expr)) => visit(expr, &mut waiting),
-                Some(&Definition::Result(call, position)) => {
-                    let arguments = self.summary(call.node)[position].iter().map(|&at| &call.arguments[at]);
-                    arguments.chain(&call.restart).for_each(|argument| visit(argument, &mut waiting));
-                }
-                None => {}
+            if graph.ends.contains(&var) {
+                found.insert(var);
+            } else if seen.insert(var) {
+                self.add_reads(graph, var, &mut waiting);
             }
         }
         found
+    }
+
+    /// Variables of `node` that every cycle passes through: those that a depth-first search comes back to.
+    fn cycle_heads(&mut self, node: &'p Node) -> BTreeSet<VarId> {
+        let graph = Graph::new(node, &[]);
+        let (mut heads, mut is_open) = (BTreeSet::new(), FxHashMap::default());
+        let mut path = vec![(None, (0..node.vars.len() as u32).rev().map(VarId).collect::<Vec<_>>())];
+        while let Some((owner, unread)) = path.last_mut() {
+            let Some(var) = unread.pop() else {
+                is_open.extend(owner.map(|owner| (owner, false)));
+                path.pop();
+                continue;
+            };
+            match is_open.get(&var) {
+                Some(true) => _ = heads.insert(var),
+                Some(false) => {}
+                None => {
+                    let mut reads = Vec::new();
+                    self.add_reads(&graph, var, &mut reads);
+                    is_open.insert(var, true);
+                    path.push((Some(var), reads));
+                }
+            }
+        }
+        heads
     }
 
     fn summary(&mut self, id: NodeId) -> &[Vec<usize>] {
@@ -64,7 +97,7 @@ impl<'p> Search<'p> {
             let node = &self.program.nodes[id.0 as usize];
             let graph = Graph::new(node, &node.inputs);
             let inputs_read = |&output: &VarId| {
-                let read = self.ends_read(&graph, &Expr::Var(output));
+                let read = self.ends_read(&graph, &Expr::Var(output), &mut FxHashSet::default());
                 // An imported node may read any.
                 (0..node.inputs.len()).filter(|&at| node.imported || read.contains(&node.inputs[at])).collect()
             };
@@ -76,10 +109,17 @@ impl<'p> Search<'p> {
 }
 
 impl Elaborator<'_> {
-    /// For each expression, an output of the current node that it reads, if any.
+    /// For each expression, an output of the current node that it reads. Each way to one is reported once.
     pub fn outputs_read_at_once<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Vec<Option<VarId>> {
         let graph = std::cell::LazyCell::new(|| Graph::new(&self.node.core, &self.node.core.outputs));
         let mut search = Search { program: &self.program, summaries: FxHashMap::default() };
-        exprs.map(|expr| search.ends_read(&graph, expr).first().copied()).collect()
+        let mut seen = FxHashSet::default();
+        exprs.map(|expr| search.ends_read(&graph, expr, &mut seen).first().copied()).collect()
     }
+}
+
+/// For each node, variables without whose definitions it has no cycle.
+pub fn cycle_heads(program: &Program) -> Vec<BTreeSet<VarId>> {
+    let mut search = Search { program, summaries: FxHashMap::default() };
+    program.nodes.iter().map(|node| search.cycle_heads(node)).collect()
 }

@@ -46,7 +46,7 @@ impl<'a> Elaborator<'a> {
             }
             ExprKind::List(parts) => self.exprs(parts),
             ExprKind::When(operand, sample) => self.when(operand, sample),
-            ExprKind::Merge(variable, arms) => self.merge(variable, arms, span),
+            ExprKind::Merge(variable, arms, sampling) => self.merge(variable, arms, *sampling, span),
             ExprKind::Case(selector, arms) => self.case(selector, arms, span),
             ExprKind::Call(call) => self.call(call, None, span),
             ExprKind::Disputed(readings) => self.disputed(readings, span),
@@ -73,7 +73,7 @@ impl<'a> Elaborator<'a> {
             ExprKind::Bits(operand, high, low) => self.extract_bits(operand, high, low, span),
             ExprKind::Update(owner, key, value) => self.update(owner, key, value, span),
             ExprKind::Cast(ty, operand) => self.cast(ty, operand, span),
-            ExprKind::Ascribe(operand, ty) if self.compiles_to_c() => self.cast(ty, operand, span),
+            ExprKind::Ascribe(operand, ty) if self.speaks(syntax::Dialect::Velus) => self.cast(ty, operand, span),
             ExprKind::Ascribe(operand, ty) => {
                 let Flow { value, clock } = self.single(operand)?;
                 Ok(self.ascribe(value, operand, ty)?.on(clock))
@@ -262,7 +262,10 @@ impl<'a> Elaborator<'a> {
         if choice == Choice::Static {
             return match term::number(&condition) {
                 Some(truth) => self.expr(if truth.is_zero() { otherwise } else { then }),
-                None => fail(test.span, "the condition of `with` must be a constant"),
+                None => {
+                    self.node.needs_sizes = true;
+                    fail(test.span, "the condition of `with` must be a constant")
+                }
             };
         }
         if choice == Choice::Strict && !self.tracks_branches() && term::number(&condition).is_none() {

@@ -11,7 +11,7 @@ use super::value::{Flow, Flows, Kind, Scalar, Value};
 use super::{open, term};
 use crate::core::{self, AssumptionKind, Expr, NodeId};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Dialect, Name, StaticKind, TypeKind, Variable};
+use crate::syntax::{self, Dialect, Name, StaticKind, Variable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Static<'a> {
@@ -53,20 +53,6 @@ pub struct Declared<'a> {
     pub flow: Flow,
 }
 
-/// The type that the parameter `wanted` must be for `written` to describe `value`.
-fn infer<'a>(wanted: &Name, written: &syntax::Type, value: &Value) -> Option<Type<'a>> {
-    match (&written.kind, value) {
-        (TypeKind::Named(name, _), _) if name.text == wanted.text => Some(Type::of(value)),
-        (TypeKind::Refined(_, base, _), _) => infer(wanted, base, value),
-        (TypeKind::Array(element, _), Value::Group(_, parts)) => infer(wanted, element, parts.first()?),
-        (TypeKind::Array(element, _), _) => infer(wanted, element, &value.as_open()?.1.element),
-        (TypeKind::Tuple(types), Value::Group(_, parts)) => {
-            types.iter().zip(parts.iter()).find_map(|(ty, part)| infer(wanted, ty, part))
-        }
-        _ => None,
-    }
-}
-
 impl<'a> Elaborator<'a> {
     /// The instance of declared node number `index` that suits these arguments.
     pub fn instance_for(
@@ -96,29 +82,6 @@ impl<'a> Elaborator<'a> {
             return Err(Failure(errors.first().cloned().map(Box::new)));
         }
         self.interface(index, specific)
-    }
-
-    pub fn complete_statics(
-        &self,
-        node: &syntax::Node,
-        given: &[Static<'a>],
-        arguments: &[Flow],
-        span: Span,
-    ) -> Outcome<Vec<Static<'a>>> {
-        let infer = |(_, name): &(StaticKind, Name)| match node
-            .inputs
-            .iter()
-            .zip(arguments)
-            .find_map(|(input, it)| infer(name, &input.ty, &it.value))
-        {
-            Some(ty) => Ok(Static::Type(ty)),
-            None => fail_with_help(
-                span,
-                format!("the arguments do not tell what `{}` is", name.text),
-                format!("give the types: `{}@<int>(...)`", node.name.text),
-            ),
-        };
-        if given.is_empty() { node.statics.iter().map(infer).collect() } else { Ok(given.to_vec()) }
     }
 
     pub fn interface(&mut self, index: usize, position: usize) -> Outcome<Rc<Interface>> {
@@ -167,8 +130,8 @@ impl<'a> Elaborator<'a> {
         Ok(position)
     }
 
-    pub fn bind_statics(&mut self, node: &'a syntax::Node, statics: &[Static<'a>]) {
-        for ((_, name), argument) in node.statics.iter().zip(statics.iter().cloned()) {
+    pub fn bind_statics(&mut self, parameters: &'a [(StaticKind, Name)], statics: &[Static<'a>]) {
+        for ((_, name), argument) in parameters.iter().zip(statics.iter().cloned()) {
             match argument {
                 Static::Constant(value) => self.bind(name, Ok(value.on(None))),
                 Static::Type(ty) => _ = self.current_scope().types.insert(&name.text, ty),
@@ -180,7 +143,7 @@ impl<'a> Elaborator<'a> {
     fn define_node(&mut self, node: &'a syntax::Node, key: &Key<'a>) -> Outcome<Interface> {
         self.context = Context::default();
         self.open_scope(GLOBAL);
-        self.bind_statics(node, &key.statics);
+        self.bind_statics(&node.statics, &key.statics);
         let mut inputs = Vec::new();
         for (position, input) in node.inputs.iter().enumerate() {
             inputs.extend(self.declare(input));
@@ -215,7 +178,9 @@ impl<'a> Elaborator<'a> {
         let own_properties = self.node.core.properties.len();
         if key.role == Role::Main {
             for name in self.globals.typed_constants.clone() {
-                self.global_value(&name.text, name.span)?;
+                if !self.globals.idle_constants.contains(name.text.as_str()) {
+                    self.global_value(&name.text, name.span)?;
+                }
             }
         } else {
             outputs.iter().for_each(|output| self.pass_on(&output.flow.value, output.variable.name.span));

@@ -8,13 +8,16 @@ use crate::syntax::Reading;
 impl<'a> Elaborator<'a> {
     pub fn disputed(&mut self, readings: &'a [Reading], span: Span) -> Outcome<Flows> {
         let position = match self.node.readings.get(&span) {
-            Some(&known) => known,
-            None => self.settle(readings, span)?,
+            Some(known) => known.clone()?,
+            None => {
+                let settled = self.settle(readings, span);
+                // In an unrolled equation, two readings may agree on one element and not on the next.
+                if !self.context.unrolled {
+                    self.node.readings.insert(span, settled.clone());
+                }
+                settled?
+            }
         };
-        // In an unrolled equation, two readings may agree on one element and not on the next.
-        if !self.context.unrolled {
-            self.node.readings.insert(span, position);
-        }
         self.expr(&readings[position].expr)
     }
 
@@ -35,11 +38,9 @@ impl<'a> Elaborator<'a> {
             ([(only, _)], _) => Ok(*only),
             _ => {
                 let shown = meanings.iter().map(|&(position, _)| &readings[position]);
-                let shown: Vec<_> = shown.map(|reading| format!("{}: `{}`", reading.readers, reading.text)).collect();
+                let shown: Vec<_> = shown.map(|reading| format!("{}: {}", reading.readers, reading.text)).collect();
                 let error = Diagnostic::new(span, "dialects read this differently").label(shown.join("; "));
-                Err(error
-                    .help("write it so that it has one reading, as above, or name the dialect with `--dialect`")
-                    .into())
+                Err(error.help("write it so that it has one reading, or name the dialect with `--dialect`").into())
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::arithmetic::check_magnitude;
 use super::state::{Elaborator, Outcome, fail_with_help};
-use super::term::{self, FALSE, TRUE};
+use super::term;
 use super::value::{Kind, Value};
 use crate::core::{self, Expr};
 use crate::number::Rational;
@@ -23,16 +23,19 @@ fn is_agreed(dividend: &Expr, divisor: &Expr) -> bool {
 }
 
 impl Elaborator<'_> {
-    /// Whether to round toward zero. For a file that only compilers read, and no dialect, that is left open.
-    fn truncates(&mut self) -> Expr {
-        if self.options.dialect.is_some() || !self.source.for_compilers || self.source.verbatim {
-            return if self.compiles_to_c() { TRUE } else { FALSE };
-        }
+    /// Only compilers read the file, and no dialect is named. It rounds as SMT-LIB does, and must prove that C agrees.
+    pub fn doubts_rounding(&self) -> bool {
+        self.options.dialect.is_none() && self.source.for_compilers && self.source.may_round && !self.source.verbatim
+    }
+
+    /// Asks for a proof that `dividend` is not negative, or that nothing is lost.
+    fn oblige_agreement(&mut self, dividend: &Expr, kind: &Kind, is_exact: Expr, span: Span) {
         self.note(
-            "only Vélus or Lustre V6 reads this file, so a valid property holds whether negative numbers round as in C \
-             or as in SMT-LIB; `--dialect` chooses one",
+            "neither Kind 2 nor JKind reads this file, and Vélus and Lustre V6 round negative numbers toward zero, \
+             so it is also proved that no result depends on that; `--dialect` chooses one way",
         );
-        self.unknown_function("rounds as in C", "truncates", &[], &Kind::Bool)
+        let agreed = term::or(term::le(zero(kind), dividend.clone()), is_exact);
+        self.oblige_reached(|this| format!("dialects agree on {}", this.excerpt(span)), agreed, span);
     }
 
     pub fn check_rounding_is_agreed(
@@ -71,26 +74,28 @@ impl Elaborator<'_> {
         kind: Kind,
         span: Span,
     ) -> Outcome<Value> {
-        let truncates = match &kind {
-            _ if kind == Kind::Real || is_agreed(&left, &right) => FALSE,
-            Kind::Machine(machine) if !machine.signed => FALSE,
-            // Every peer truncates on a declared machine type.
-            _ if kind != self.int => TRUE,
-            _ => self.truncates(),
-        };
-        if truncates != FALSE || self.options.runtime_errors {
+        let is_unsigned = matches!(kind, Kind::Machine(machine) if !machine.signed);
+        let matters = !(kind == Kind::Real || is_unsigned || is_agreed(&left, &right));
+        // Every peer truncates on a declared machine type.
+        let truncates = matters && (kind != self.int || self.compiles_to_c());
+        if matters && !truncates && self.doubts_rounding() {
+            (left, right) = (self.atom("dividend", left, &kind, span), self.atom("divisor", right, &kind, span));
+            let divides = term::eq(term::modulo(left.clone(), right.clone()), zero(&kind));
+            self.oblige_agreement(&left, &kind, term::or(term::eq(right.clone(), zero(&kind)), divides), span);
+        }
+        if truncates || self.options.runtime_errors {
             right = self.atom("divisor", right, &kind, span);
             self.rule_out("division by zero", term::ne(right.clone(), zero(&kind)), span);
         }
         // Only a division by zero or by -1 can leave the range of a machine type.
         let stays_in_range = term::number(&right).is_some_and(|divisor| !divisor.is_zero()) && right != term::int(-1);
-        let result = if truncates == FALSE {
+        let result = if !truncates {
             term::binary(operator, left, right)
         } else {
             left = self.atom("dividend", left, &kind, span);
             let differs = term::and(term::lt(left.clone(), term::int(0)), term::ne(right.clone(), term::int(0)));
             let mirrored = term::neg(term::binary(operator, term::neg(left.clone()), right.clone()));
-            term::ite(term::and(truncates, differs), mirrored, term::binary(operator, left, right))
+            term::ite(differs, mirrored, term::binary(operator, left, right))
         };
         check_magnitude(&result, span)?;
         Ok(if stays_in_range { kind.of(result) } else { self.fit(result, kind, span) })
@@ -99,12 +104,16 @@ impl Elaborator<'_> {
     /// Down, or toward zero as C does.
     pub fn round(&mut self, real: Expr, span: Span) -> Expr {
         let floor = |expr| term::unary(core::Unary::Floor, expr);
-        let truncates = if is_agreed(&real, &term::int(1)) { FALSE } else { self.truncates() };
-        if truncates == FALSE {
+        if is_agreed(&real, &term::int(1)) || !(self.compiles_to_c() || self.doubts_rounding()) {
             return floor(real);
         }
         let real = self.atom("rounded", real, &Kind::Real, span);
-        let upward = term::and(truncates, term::lt(real.clone(), zero(&Kind::Real)));
+        if self.doubts_rounding() {
+            let is_whole = term::eq(term::unary(core::Unary::ToReal, floor(real.clone())), real.clone());
+            self.oblige_agreement(&real, &Kind::Real, is_whole, span);
+            return floor(real);
+        }
+        let upward = term::lt(real.clone(), zero(&Kind::Real));
         term::ite(upward, term::neg(floor(term::neg(real.clone()))), floor(real))
     }
 }

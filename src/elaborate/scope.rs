@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::Callee;
 use super::state::{Elaborator, Failure, Outcome};
@@ -50,7 +50,7 @@ pub enum GlobalValue<'a> {
 pub enum GlobalCallee<'a> {
     /// A position in [`Globals::nodes`].
     Node(usize),
-    Alias(&'a syntax::Callee),
+    Alias(&'a syntax::Alias),
     Oracle(&'a syntax::Oracle),
 }
 
@@ -63,8 +63,12 @@ pub struct Globals<'a> {
     pub nodes: Vec<&'a syntax::Node>,
     /// `Done(None)` for a constant that each node works out for itself.
     pub constant_values: FxHashMap<&'a str, Progress<Option<Value>>>,
-    /// The constants whose types say something that each main node assumes or proves, read or not.
+    /// The constants whose types say something that each main node assumes or proves.
     pub typed_constants: Vec<&'a Name>,
+    /// Those of them that have no value and that nothing has read or is tied to, so that their types bind no run.
+    pub idle_constants: FxHashSet<&'a str>,
+    /// How many times a constant that is more than a literal has been read.
+    pub constant_reads: usize,
     pub type_values: FxHashMap<&'a str, Progress<Type<'a>>>,
 }
 
@@ -115,7 +119,7 @@ impl<'a> Globals<'a> {
                 self.nodes.push(it);
                 insert_new(&mut self.callees, &it.name, GlobalCallee::Node(self.nodes.len() - 1))
             }
-            Declaration::Alias(name, callee) => insert_new(&mut self.callees, name, GlobalCallee::Alias(callee)),
+            Declaration::Alias(it) => insert_new(&mut self.callees, &it.name, GlobalCallee::Alias(it)),
             Declaration::Oracle(it) => insert_new(&mut self.callees, &it.name, GlobalCallee::Oracle(it)),
             Declaration::Contract(it) => insert_new(&mut self.contracts, &it.name, it),
             Declaration::Include(_) => Ok(()),

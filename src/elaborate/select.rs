@@ -1,6 +1,9 @@
 //! Checks every declaration, and decides which nodes are the main ones and what is proved of them.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::builder::Role;
 use super::machine::{MAX_WIDTH, Machine};
@@ -9,7 +12,7 @@ use super::scope::{Progress, unknown};
 use super::state::{Elaborator, Outcome};
 use super::types::Type;
 use super::value::{Kind, Value};
-use super::{Elaborated, Unchecked, link, term};
+use super::{Elaborated, Unchecked, link, loops, term};
 use crate::core::{NodeId, Property, PropertyKind};
 use crate::source::Diagnostic;
 use crate::syntax::{self, Declaration, Dialect, StaticKind};
@@ -26,6 +29,9 @@ impl<'a> Elaborator<'a> {
             return Err(self.errors);
         }
         self.program.mains = self.choose_mains(&named, &candidates)?;
+        if self.speaks(Dialect::JKind) {
+            loops::open_loops(&mut self.program, &mut self.warnings);
+        }
         let needed = link::needed_nodes(&self.program);
         let unchecked = self.unchecked(&needed);
         let mut program = link::link(self.program, &needed);
@@ -99,7 +105,7 @@ impl<'a> Elaborator<'a> {
         for index in 0..self.globals.nodes.len() {
             let node = self.globals.nodes[index];
             let uncalled = !self.source.called.contains(&node.name.text);
-            let may_be_main = if named.is_empty() { uncalled } else { named.contains(&index) };
+            let may_be_main = if named.is_empty() { uncalled } else { named.binary_search(&index).is_ok() };
             let required = may_be_main && (node.has_claims || !named.is_empty());
             // A polymorphic node is checked with each caller's types, and a main one with abstract types.
             if node.statics.is_empty() || required {
@@ -210,7 +216,7 @@ impl<'a> Elaborator<'a> {
             })
             .collect();
         if booleans.len() > 1 {
-            booleans.retain(|(name, ..)| ["ok", "prop"].contains(&name.text.to_ascii_lowercase().as_str()));
+            booleans.retain(|(name, ..)| is_named_as_property(&name.text));
         }
         let [(name, scalar, clock)] = booleans[..] else { return None };
         let expr = term::implies(term::all(clock.iter().flatten().cloned()), scalar.expr.clone());
@@ -227,9 +233,12 @@ impl<'a> Elaborator<'a> {
 
     fn unchecked(&self, needed: &[bool]) -> Vec<Unchecked> {
         let mut unchecked = Vec::new();
+        let mains: FxHashSet<_> = self.program.mains.iter().collect();
         let outside = "its node is not under the main node";
         let kept = self.program.nodes.iter().zip(needed).filter(|(_, needed)| **needed);
-        let has_check = kept.flat_map(|(node, _)| &node.properties).any(|it| it.kind == PropertyKind::Invariant);
+        let stated = kept.flat_map(|(node, _)| &node.properties);
+        let stated_names: FxHashSet<_> = stated.clone().map(|property| &property.name).collect();
+        let has_check = stated.clone().any(|it| it.kind == PropertyKind::Invariant);
         for (node, instances) in self.globals.nodes.iter().zip(&self.instances) {
             let mut add = |name: &str, span, reason: &str| {
                 unchecked.push(Unchecked {
@@ -241,9 +250,12 @@ impl<'a> Elaborator<'a> {
             };
             let made =
                 instances.iter().filter_map(|it| if let Progress::Done(it) = &it.progress { Some(it) } else { None });
-            let main = made.clone().find(|interface| self.program.mains.contains(&interface.node));
-            let observer = main.filter(|_| !has_check && !node.has_claims && !self.source.verbatim);
-            if let Some(output) = observer.and_then(|main| Self::observed_output(node, main)) {
+            let main = made.clone().find(|interface| mains.contains(&interface.node));
+            let observer = main.filter(|_| !has_check && !self.source.verbatim);
+            let is_overlooked = |output: &Property| {
+                !node.has_claims || is_named_as_property(&output.name) && !stated_names.contains(&output.name)
+            };
+            if let Some(output) = observer.and_then(|main| Self::observed_output(node, main)).filter(is_overlooked) {
                 add(
                     &output.name,
                     output.span,
@@ -262,9 +274,10 @@ impl<'a> Elaborator<'a> {
                 None => {}
             }
         }
+        let names: BTreeMap<_, _> = self.globals.nodes.iter().map(|node| (node.name.span, &node.name.text)).collect();
         for &span in &self.source.mistyped_annotations {
-            let before = self.globals.nodes.iter().rfind(|it| it.name.span.file == span.file && it.name.span < span);
-            let node = before.map(|node| node.name.text.clone()).unwrap_or_default();
+            let before = names.range(..span).next_back().filter(|(place, _)| place.file == span.file);
+            let node = before.map(|(_, &name)| name.clone()).unwrap_or_default();
             unchecked.push(Unchecked {
                 name: self.excerpt(span),
                 node,
@@ -274,6 +287,10 @@ impl<'a> Elaborator<'a> {
         }
         unchecked
     }
+}
+
+fn is_named_as_property(output: &str) -> bool {
+    ["ok", "prop"].iter().any(|name| output.eq_ignore_ascii_case(name))
 }
 
 fn mistyped_annotation(span: crate::source::Span) -> Diagnostic {

@@ -21,7 +21,7 @@ const MAX_DEPENDENCY_DEPTH: usize = 10_000;
 pub const MAX_ERRORS: usize = 50;
 
 /// Without a message, the cause has been reported already.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure(pub Option<Box<Diagnostic>>);
 
 pub type Outcome<T> = Result<T, Failure>;

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::machine::Machine;
 use super::open;
-use super::scope::{GLOBAL, Progress, ScopeId, declared_twice, unknown};
+use super::scope::{GLOBAL, Progress, ScopeId, unknown};
 use super::state::{Elaborator, Failure, Outcome, counted, fail, fail_with_help};
 use super::term::{self, TRUE};
-use super::value::{Enumeration, Fields, Kind, MAX_SCALARS, Open, Scalar, Shape, Value};
+use super::value::{Kind, MAX_SCALARS, Members, Open, Scalar, Shape, Value};
 use crate::core::{self, Expr};
 use crate::number::Rational;
 use crate::source::Span;
@@ -174,12 +174,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn record_type(&mut self, type_name: &str, fields: &'a [syntax::Variable]) -> Outcome<Type<'a>> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        if let Some(field) = fields.iter().find(|field| !seen.insert(&field.name.text)) {
-            return Err(declared_twice(&field.name).into());
-        }
-        let names = fields.iter().map(|field| field.name.text.clone()).collect();
-        let shape = Shape::Record(Rc::new(Fields { type_name: type_name.to_owned(), names }));
+        let shape = Shape::Record(Members::new(type_name, fields.iter().map(|field| &field.name))?);
         self.product(shape, fields.iter().map(|field| &*field.ty))
     }
 
@@ -248,10 +243,7 @@ impl<'a> Elaborator<'a> {
         };
         let ty = match &written.kind {
             TypeKind::Enum(labels) if labels.is_empty() => return fail(written.span, "this enumeration is empty"),
-            TypeKind::Enum(labels) => {
-                let labels = labels.iter().map(|label| label.text.clone()).collect();
-                Type::Scalar(Kind::Enum(Rc::new(Enumeration { name: name.clone(), labels })))
-            }
+            TypeKind::Enum(labels) => Type::Scalar(Kind::Enum(Members::new(name, labels)?)),
             TypeKind::Record(fields) => self.record_type(name, fields)?,
             _ => self.ty(written)?,
         };

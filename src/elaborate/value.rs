@@ -4,11 +4,16 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::machine::Machine;
+use super::scope::{declared_twice, unknown};
+use super::state::Outcome;
 use super::term;
 use crate::core::{self, Expr, Sort, VarId};
+use crate::source::Span;
+use crate::syntax::Name;
 
 /// The most scalars in one array, record or tuple.
 pub const MAX_SCALARS: usize = 100_000;
@@ -20,7 +25,7 @@ pub enum Kind {
     Int,
     Real,
     Machine(Machine),
-    Enum(Rc<Enumeration>),
+    Enum(Rc<Members>),
     /// Its values can only be compared. Integers stand for them, since a run tells apart finitely many.
     Abstract(Rc<str>),
     /// The handle of an array of unknown size.
@@ -35,23 +40,39 @@ pub struct Open {
     pub size: Expr,
 }
 
+/// The constructors of an enumeration, or the fields of a record.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Enumeration {
-    pub name: String,
-    pub labels: Arc<[String]>,
+pub struct Members {
+    pub type_name: String,
+    pub names: Arc<[String]>,
+    positions: FxHashMap<String, usize>,
 }
 
-#[derive(Debug)]
-pub struct Fields {
-    pub type_name: String,
-    pub names: Vec<String>,
+impl Members {
+    pub fn new<'n>(type_name: &str, names: impl IntoIterator<Item = &'n Name>) -> Outcome<Rc<Self>> {
+        let (mut texts, mut positions) = (Vec::new(), FxHashMap::default());
+        for name in names {
+            if positions.insert(name.text.clone(), texts.len()).is_some() {
+                return Err(declared_twice(name).into());
+            }
+            texts.push(name.text.clone());
+        }
+        Ok(Rc::new(Self { type_name: type_name.to_owned(), names: texts.into(), positions }))
+    }
+
+    /// `what` says what a member is, for the error.
+    pub fn position(&self, what: &str, name: &str, span: Span) -> Outcome<usize> {
+        let unknown =
+            || unknown(&format!("{what} of `{}`", self.type_name), name, span, self.names.iter().map(String::as_str));
+        self.positions.get(name).copied().ok_or_else(|| unknown().into())
+    }
 }
 
 #[derive(Clone, Debug)]
 pub enum Shape {
     Array,
     Tuple,
-    Record(Rc<Fields>),
+    Record(Rc<Members>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +117,7 @@ impl Kind {
     pub fn core_type(&self) -> core::Type {
         let (low, high, labels) = match self {
             Self::Machine(machine) => (machine.min(), machine.max(), None),
-            Self::Enum(it) => (0.into(), (it.labels.len() as i64 - 1).into(), Some(it.labels.clone())),
+            Self::Enum(it) => (0.into(), (it.names.len() as i64 - 1).into(), Some(it.names.clone())),
             _ => return self.sort().into(),
         };
         core::Type { sort: Sort::Int, low: Some(low), high: Some(high), labels }
@@ -232,7 +253,7 @@ impl fmt::Display for Kind {
             Self::Int => f.write_str("int"),
             Self::Real => f.write_str("real"),
             Self::Machine(machine) => machine.fmt(f),
-            Self::Enum(enumeration) => f.write_str(&enumeration.name),
+            Self::Enum(enumeration) => f.write_str(&enumeration.type_name),
             Self::Abstract(name) => f.write_str(name),
             Self::Open(open) => write!(f, "{}^?", open.element),
         }

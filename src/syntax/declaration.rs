@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::lexer::Kind;
 use super::parser::{NodeFacts, Parsed, Parser};
-use super::{Block, Constant, Declaration, Name, Node, Static, StaticKind, Type, TypeDeclaration, TypeKind, Variable};
+use super::{
+    Alias, Block, Constant, Declaration, Name, Node, Static, StaticKind, Type, TypeDeclaration, TypeKind, Variable,
+};
 
 impl Parser<'_> {
     pub fn declarations(&mut self) {
@@ -58,6 +60,7 @@ impl Parser<'_> {
                 }
                 return refusal;
             }
+            "#" if self.follows(1, "open") => return self.unsupported("LustreC's `#open` directives"),
             "datatype" => return self.unsupported("algebraic data types"),
             "lemma" => return self.unsupported("lemma declarations"),
             _ if self.kind() == Kind::Annotation => {
@@ -133,16 +136,13 @@ impl Parser<'_> {
         let statics = self.static_parameters()?;
         let (inputs, outputs) = if self.at("=") { Default::default() } else { self.signature()? };
         if self.at("=") {
-            if !statics.is_empty() {
-                return self.unsupported("node aliases with static parameters");
-            }
             self.advance();
             let mut callee = self.called()?;
             if self.at("<") {
                 callee.statics = self.type_arguments()?.into_iter().map(Static::Type).collect();
             }
             self.eat(";");
-            self.declare(Declaration::Alias(name, callee));
+            self.declare(Declaration::Alias(Alias { name, statics, callee }));
             return Ok(());
         }
         self.eat(";");
@@ -239,6 +239,7 @@ impl Parser<'_> {
             clock: None,
             constant: false,
             generated: false,
+            default: None,
         };
         let inputs = types.into_iter().enumerate().map(|(index, ty)| variable(format!("x{index}"), ty)).collect();
         let outputs = vec![variable("result".into(), self.ty()?)];

@@ -78,6 +78,10 @@ impl Parser<'_> {
             } else {
                 break;
             };
+            self.program.may_round |= match kind {
+                ItemKind::Conversion(_) => self.source(at) == "int",
+                _ => matches!(kind, ItemKind::Infix(Binary::Div | Binary::Mod) | ItemKind::MachineCast(_)),
+            };
             needs_operand = !matches!(kind, ItemKind::Operand(_) | ItemKind::When(_));
             operators += usize::from(!matches!(kind, ItemKind::Operand(_)));
             items.push(Item { kind, span: self.since(at) });
@@ -152,6 +156,14 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether the word at the cursor, a keyword in some dialect, has an operand after it.
+    pub fn takes_operand(&self) -> bool {
+        let could_be_operator = matches!(self.ahead(1).text, "-" | "[" | "fby");
+        self.begins_operand(1)
+            || matches!(self.ahead(1).text, "(" | "::" | "'" | "#" | "!")
+            || could_be_operator && !self.at_variable()
+    }
+
     fn prefix(&mut self) -> Parsed<Option<ItemKind>> {
         let word = self.peek();
         let unary = match word {
@@ -159,13 +171,16 @@ impl Parser<'_> {
             "-" => Unary::Neg,
             "!" => Unary::BitNot,
             "pre" if self.dialect != Some(Dialect::Velus) => Unary::Pre,
-            "lnot" if self.begins_operand(1) || self.follows(1, "(") => Unary::BitNot,
+            "lnot" if self.takes_operand() => Unary::BitNot,
             // Before a parenthesis these two are calls, which a node of that name takes over.
             "current" if self.begins_operand(1) => Unary::Current,
             "floor" if self.begins_operand(1) => Unary::Floor,
             "if" => return self.conditional(Choice::Strict),
-            "when" if self.begins_operand(1) || self.follows(1, "(") => return self.conditional(Choice::Lazy),
-            "with" if self.node.has_statics => return self.conditional(Choice::Static),
+            "when" if self.takes_operand() => return self.conditional(Choice::Lazy),
+            "with" if self.node.has_statics => {
+                self.program.for_compilers = true;
+                return self.conditional(Choice::Static);
+            }
             "forall" | "exists" if self.follows(1, "(") && matches!(self.ahead(3).text, "," | ":") => {
                 let which = if self.word().text == "forall" { Quantifier::Forall } else { Quantifier::Exists };
                 return Ok(Some(ItemKind::Quantifier(which, self.parameters()?.into())));

@@ -81,6 +81,7 @@ impl Reader<'_> {
         self.program.mistyped_annotations.extend(parsed.mistyped_annotations);
         self.program.has_infix_fby |= parsed.has_infix_fby;
         self.program.for_compilers |= parsed.for_compilers;
+        self.program.may_round |= parsed.may_round;
         self.program.verbatim |= parsed.verbatim && depth == 0;
         for declaration in parsed.declarations {
             match declaration {

@@ -1,5 +1,7 @@
 //! From text to a syntax tree. One grammar reads Kind 2, JKind, Vélus and Lustre V4 and V6.
 
+mod arms;
+mod call;
 mod contract;
 mod declaration;
 mod dialect;

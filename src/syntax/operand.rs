@@ -2,14 +2,9 @@
 
 use std::rc::Rc;
 
-use super::expression::infix;
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use super::precedence::ItemKind;
-use super::{
-    Activation, Binary, Call, Callee, Child, Dialect, ExprKind, Name, Operator, Reading, Static, Type, TypeKind, Unary,
-    literal,
-};
+use super::{Call, Child, Dialect, ExprKind, Name, Reading, Static, Type, TypeKind, literal};
 use crate::source::Diagnostic;
 
 impl Parser<'_> {
@@ -67,9 +62,10 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    fn primary(&mut self) -> Parsed<Child> {
+    pub fn primary(&mut self) -> Parsed<Child> {
         let start = self.here();
         let next = self.ahead(1).text;
+        let is_case = self.at("case") && (self.begins_operand(1) || matches!(next, "(" | "-" | "#") && self.is_case());
         let kind = match self.peek() {
             _ if matches!(self.kind(), Kind::Integer | Kind::Real) => self.number()?,
             "true" | "false" => ExprKind::Bool(self.word().text == "true"),
@@ -79,7 +75,7 @@ impl Parser<'_> {
             "'" => self.after_keyword(|parser| parser.exprs(["(", ")"]).map(ExprKind::Tuple))?,
             "::" => self.after_keyword(|parser| parser.separated("::", Self::name).map(ExprKind::Mode))?,
             "#" => self.call_or_record()?,
-            "{" => return self.unsupported("sets"),
+            "{" => return Err(Diagnostic::unsupported(start, "sets").help("for a tuple, write `'(a, b)`").into()),
             "map" if next == "[" && (self.follows(2, "]") || self.dialect == Some(Dialect::Kind2)) => {
                 return self.unsupported("maps");
             }
@@ -87,13 +83,13 @@ impl Parser<'_> {
             "last" if self.begins_operand(1) => self.after_keyword(|parser| parser.name().map(ExprKind::Last))?,
             "any" if matches!(next, "{" | "@") => ExprKind::Any(self.after_keyword(Self::chosen_type)?),
             "choose" if matches!(next, "{" | "@") => ExprKind::Choose(self.after_keyword(Self::chosen_type)?),
-            "condact" if next == "<<" => return self.unsupported("`condact` calls with static arguments"),
-            _ if next == "{" && self.follows(3, "with") => return self.unsupported("records built `with` another"),
+            "condact" if next == "<<" => self.after_keyword(Self::static_condact)?,
+            _ if next == "{" && self.follows(3, "with") => return self.record_from_another(),
             "condact" if next == "(" => self.after_keyword(Self::condact)?,
             "merge" if self.begins_operand(1) || next == "(" && self.follows(3, ";") => {
                 self.after_keyword(Self::merge)?
             }
-            "case" if self.begins_operand(1) || next == "(" && self.is_case() => self.after_keyword(Self::case)?,
+            _ if is_case => self.after_keyword(Self::case)?,
             _ if !self.is_name(0) => return Err(self.unexpected("an expression")),
             _ if next == "::" && !self.follows(2, ".") => return self.unsupported("packages"),
             _ if matches!(next, "(" | "<<" | "@") || self.begins_record(1) => self.call_or_record()?,
@@ -103,7 +99,7 @@ impl Parser<'_> {
         Ok(kind.at(self.since(start)))
     }
 
-    fn after_keyword<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn after_keyword<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.advance();
         parse(self)
     }
@@ -137,7 +133,7 @@ impl Parser<'_> {
             (Some(octal), None) => {
                 let reading = |(readers, value): (&str, crate::number::Rational)| Reading {
                     readers: readers.into(),
-                    text: value.to_string(),
+                    text: format!("`{value}`"),
                     expr: ExprKind::Int(value).at(span),
                 };
                 ExprKind::Disputed([("Vélus", octal), ("the others", value)].map(reading).into())
@@ -146,9 +142,12 @@ impl Parser<'_> {
         })
     }
 
-    fn parenthesized(&mut self) -> Parsed<Child> {
+    pub fn parenthesized(&mut self) -> Parsed<Child> {
         let start = self.advance();
         let mut parts = if self.at(")") { Vec::new() } else { self.separated(",", Self::expr)? };
+        if parts.len() == 1 && self.eat("with") {
+            parts[0] = self.replaced_part(parts[0].clone())?;
+        }
         let ty = if parts.len() == 1 { self.after(":", Self::ty)? } else { None };
         self.expect(")")?;
         Ok(match ty {
@@ -156,6 +155,43 @@ impl Parser<'_> {
             None if parts.len() == 1 => parts.remove(0),
             None => ExprKind::List(parts).at(self.since(start)),
         })
+    }
+
+    /// `.field[index] = value` after `owner with`, as in Kind 2 before version 3.
+    fn replaced_part(&mut self, owner: Child) -> Parsed<Child> {
+        let (key, part) = if self.eat(".") {
+            let field = self.name()?;
+            (ExprKind::Name(field.text.clone()).at(field.span), ExprKind::Field(owner.clone(), field))
+        } else {
+            let index = if self.eat(".%") {
+                self.primary()?
+            } else {
+                self.expect("[").and_then(|()| self.before(Self::expr, "]"))?
+            };
+            (index.clone(), ExprKind::Index(owner.clone(), index))
+        };
+        let part = part.at(self.since(owner.span));
+        let value = if self.eat("=") { self.expr()? } else { self.nested(|parser| parser.replaced_part(part))? };
+        let span = self.since(owner.span);
+        Ok(ExprKind::Update(owner, key, value).at(span))
+    }
+
+    /// Lustre V6's `point { origin with x = 1 }`.
+    fn record_from_another(&mut self) -> Parsed<Child> {
+        self.program.for_compilers = true;
+        let ty = Type::named(self.word());
+        self.advance();
+        let origin = self.name()?;
+        let mut record = ExprKind::Ascribe(ExprKind::Name(origin.text).at(origin.span), ty.clone()).at(origin.span);
+        for (field, value) in self.bracketed(["with", "}"], &[";", ","], Self::field_value)? {
+            record = ExprKind::Update(record, ExprKind::Name(field.text).at(field.span), value).at(self.since(ty.span));
+            self.grow(1)?;
+        }
+        Ok(record)
+    }
+
+    fn field_value(&mut self) -> Parsed<(Name, Child)> {
+        Ok((self.before(Self::name, "=")?, self.expr()?))
     }
 
     /// `{ x: T | predicate }` or `@<T>`
@@ -169,7 +205,7 @@ impl Parser<'_> {
 
     fn begins_record(&self, offset: usize) -> bool {
         // In `if c then { x = 1; }` the brace follows `then`, which is no name.
-        self.follows(offset, "{") && self.follows(offset + 2, "=")
+        self.follows(offset, "{") && (self.follows(offset + 2, "=") || self.follows(offset + 1, "}"))
     }
 
     fn call_or_record(&mut self) -> Parsed<ExprKind> {
@@ -182,194 +218,6 @@ impl Parser<'_> {
         let types =
             callee.statics.into_iter().filter_map(|given| if let Static::Type(ty) = given { Some(ty) } else { None });
         let ty = Type { span: self.since(callee.name.span), kind: TypeKind::Named(callee.name, types.collect()) };
-        let field = |parser: &mut Self| Ok((parser.before(Self::name, "=")?, parser.expr()?));
-        Ok(ExprKind::Record(Rc::new(ty), self.bracketed(["{", "}"], &[";", ","], field)?))
-    }
-
-    /// A name with its static arguments: `f`, `f<<3>>` or `f@<int>`.
-    pub fn callee(&mut self) -> Parsed<Callee> {
-        self.program.for_compilers |= self.at("#") || self.at("current") || self.follows(1, "<<");
-        let name = if self.at("#") { self.word() } else { self.name()? };
-        let statics = if self.eat("@") {
-            self.type_arguments()?.into_iter().map(Static::Type).collect()
-        } else if self.at("<<") {
-            let statics = self.nested(|parser| parser.bracketed(["<<", ">"], &[",", ";"], Self::static_argument))?;
-            self.expect(">")?;
-            statics
-        } else {
-            Vec::new()
-        };
-        Ok(Callee { name, statics })
-    }
-
-    pub fn called(&mut self) -> Parsed<Callee> {
-        let callee = self.callee()?;
-        self.program.called.insert(callee.name.text.clone());
-        Ok(callee)
-    }
-
-    fn static_argument(&mut self) -> Parsed<Static> {
-        if self.follows(1, "::") && self.at("Lustre") {
-            self.advance();
-            self.advance();
-            let operator = predefined_operator(self.peek()).ok_or_else(|| self.unexpected("an operator's name"))?;
-            self.advance();
-            return Ok(Static::Operator(operator));
-        }
-        let alone = matches!(self.ahead(1).text, "," | ";" | ">");
-        let operator = match (self.peek(), infix(self.peek())) {
-            ("type", _) => return self.after_keyword(Self::ty).map(Static::Type),
-            ("const", _) => return self.after_keyword(Self::arithmetic).map(Static::Expr),
-            ("node" | "function", _) => return self.after_keyword(Self::called).map(Static::Node),
-            ("int" | "real" | "bool", _) => return self.ty().map(Static::Type),
-            _ if self.follows(1, "<<") => return self.called().map(Static::Node),
-            ("not", _) if alone => Operator::Unary(Unary::Not),
-            ("pre", _) if alone => Operator::Unary(Unary::Pre),
-            ("if", _) if alone => Operator::If,
-            (_, Some(ItemKind::Infix(operator))) if alone => Operator::Binary(operator),
-            (text, _) => {
-                self.program.called.insert(text.to_owned());
-                return self.arithmetic().map(Static::Expr);
-            }
-        };
-        self.advance();
-        Ok(Static::Operator(operator))
-    }
-
-    fn begins_driven_call(&self) -> bool {
-        match self.ahead(1).text {
-            "restart" => self.begins_operand(2),
-            "activate" => self.begins_operand(2) || self.follows(2, "(") && self.follows(3, "restart"),
-            "run" => self.program.verbatim,
-            _ => false,
-        }
-    }
-
-    /// `(restart f every r)(...)` or `(activate f every c ...)(...)`
-    fn driven_call(&mut self) -> Parsed<Call> {
-        let mut call = self.driven_callee()?;
-        call.arguments = self.exprs(["(", ")"])?;
-        Ok(call)
-    }
-
-    fn driven_callee(&mut self) -> Parsed<Call> {
-        self.advance();
-        let keyword = self.word().text;
-        let mut call = if keyword == "activate" && self.at("(") && self.follows(1, "restart") {
-            self.driven_callee()?
-        } else {
-            Call { callee: self.called()?, arguments: Vec::new(), restart: None, activation: None }
-        };
-        if keyword == "run" {
-            call.activation = self.after("on", Self::expr)?.map(Activation::Raw);
-        } else {
-            self.expect("every")?;
-            let condition = self.expr()?;
-            if keyword == "restart" {
-                call.restart = Some(condition);
-            } else if self.eat("initial") {
-                self.expect("default")?;
-                call.activation = Some(Activation::Held(condition, self.separated(",", Self::expr)?));
-            } else {
-                call.activation = Some(Activation::Sampled(condition));
-            }
-        }
-        if call.restart.is_none() && self.eat("restart") {
-            self.expect("every")?;
-            call.restart = Some(self.expr()?);
-        }
-        self.expect(")")?;
-        Ok(call)
-    }
-
-    fn condact(&mut self) -> Parsed<ExprKind> {
-        let start = self.here();
-        match &self.exprs(["(", ")"])?[..] {
-            [clock, call, defaults @ ..] => match &call.kind {
-                ExprKind::Call(call) if call.activation.is_none() => {
-                    let activation = Some(Activation::Held(clock.clone(), defaults.to_vec()));
-                    Ok(ExprKind::Call(Box::new(Call { activation, ..(**call).clone() })))
-                }
-                _ => Err(Diagnostic::new(call.span, "the second argument of `condact` must be a call").into()),
-            },
-            _ => Err(Diagnostic::new(self.since(start), "`condact` takes a condition, a call and defaults").into()),
-        }
-    }
-
-    fn merge(&mut self) -> Parsed<ExprKind> {
-        let bracketed = self.eat("(");
-        let clock = self.name()?;
-        // To Vélus, `(true -> a)` is an expression.
-        let marks: &[&str] = if self.dialect == Some(Dialect::Velus) { &["=>"] } else { &["=>", "->"] };
-        let (on_true, on_false) = if bracketed {
-            self.advance();
-            (self.before(Self::expr, ";")?, self.before(Self::expr, ")")?)
-        } else if self.at("(") && marks.contains(&self.ahead(2).text) {
-            return Ok(ExprKind::Merge(clock, self.arms()?));
-        } else {
-            (self.merge_operand()?, self.merge_operand()?)
-        };
-        let arm = |(value, expr): (&str, Child)| (Name::new(value, expr.span), expr);
-        Ok(ExprKind::Merge(clock, [("true", on_true), ("false", on_false)].map(arm).into()))
-    }
-
-    /// In `merge c x (y)`, `x (y)` is no call.
-    fn merge_operand(&mut self) -> Parsed<Child> {
-        match self.peek() {
-            "(" => self.parenthesized(),
-            _ if self.is_name(0) && !self.at("last") => {
-                let name = self.word();
-                Ok(ExprKind::Name(name.text).at(name.span))
-            }
-            _ => self.nested(Self::primary),
-        }
-    }
-
-    /// Whether `case (...)` goes on with `of`.
-    fn is_case(&self) -> bool {
-        self.rest().iter().map(|token| token.text).find(|text| matches!(*text, "of" | ";")) == Some("of")
-    }
-
-    fn case(&mut self) -> Parsed<ExprKind> {
-        Ok(ExprKind::Case(self.before(Self::expr, "of")?, self.arms()?))
-    }
-
-    fn arms(&mut self) -> Parsed<Vec<(Name, Child)>> {
-        let mut arms = Vec::new();
-        while arms.is_empty() || self.at("(") {
-            self.expect("(")?;
-            let value = self.word();
-            if !self.eat("->") {
-                self.expect("=>")?;
-            }
-            arms.push((value, self.before(Self::expr, ")")?));
-        }
-        Ok(arms)
-    }
-}
-
-/// An operator under its name in Lustre V6's package `Lustre`.
-fn predefined_operator(name: &str) -> Option<Operator> {
-    let binary = |name| {
-        Some(match name {
-            "plus" => Binary::Add,
-            "minus" => Binary::Sub,
-            "times" => Binary::Mul,
-            "slash" => Binary::Slash,
-            "eq" => Binary::Eq,
-            "neq" => Binary::Ne,
-            "lt" => Binary::Lt,
-            "lte" => Binary::Le,
-            "gt" => Binary::Gt,
-            "gte" => Binary::Ge,
-            "impl" => Binary::Implies,
-            _ => return if let ItemKind::Infix(operator) = infix(name)? { Some(operator) } else { None },
-        })
-    };
-    match name {
-        "if" => Some(Operator::If),
-        "not" => Some(Operator::Unary(Unary::Not)),
-        "uminus" | "iuminus" | "ruminus" => Some(Operator::Unary(Unary::Neg)),
-        _ => binary(name).or_else(|| binary(name.strip_prefix(['i', 'r'])?)).map(Operator::Binary),
+        Ok(ExprKind::Record(Rc::new(ty), self.bracketed(["{", "}"], &[";", ","], Self::field_value)?))
     }
 }

@@ -1,5 +1,7 @@
 //! The cursor over tokens that all parts of the grammar share.
 
+use rustc_hash::FxHashSet;
+
 use super::lexer::{Kind, Token, is_reserved};
 use super::{Dialect, Name, Program};
 use crate::source::{Diagnostic, FileId, Span};
@@ -21,19 +23,24 @@ pub struct Parser<'t> {
     pub dialect: Option<Dialect>,
     pub program: Program,
     pub errors: Vec<Diagnostic>,
-    pub node: NodeFacts,
+    pub node: NodeFacts<'t>,
 }
 
 /// What is known of the node being read.
 #[derive(Default)]
-pub struct NodeFacts {
+pub struct NodeFacts<'t> {
+    /// Its variables so far. One named like a keyword hides that keyword where both could stand.
+    pub variables: FxHashSet<&'t str>,
     pub marked_main: bool,
     pub has_checks: bool,
+    /// It has static parameters or `const` inputs.
     pub has_statics: bool,
     /// A declaration has stood among its statements.
     pub extracted: bool,
     /// Whether its `if` blocks end with `fi`, once that has been looked up.
     pub uses_fi: Option<bool>,
+    /// Whether it has a `case ... of`, likewise.
+    pub uses_case: Option<bool>,
 }
 
 impl<'t> Parser<'t> {
@@ -70,6 +77,16 @@ impl<'t> Parser<'t> {
     pub fn is_name(&self, offset: usize) -> bool {
         let token = self.ahead(offset);
         token.kind == Kind::Quoted || token.kind == Kind::Word && !is_reserved(token.text)
+    }
+
+    /// Whether `wanted` holds of two neighbouring tokens in the rest of this node.
+    pub fn node_goes_on_with(&self, wanted: impl Fn(&str, &str) -> bool) -> bool {
+        let mut pairs = self.rest().windows(2).take_while(|pair| !matches!(pair[0].text, "node" | "function"));
+        pairs.any(|pair| wanted(pair[0].text, pair[1].text))
+    }
+
+    pub fn at_variable(&self) -> bool {
+        self.node.variables.contains(self.peek())
     }
 
     /// The next token's span.

@@ -202,7 +202,7 @@ fn readings(items: &[Item], orders: &[(Vec<usize>, Vec<&str>)], span: Span, text
             done = at;
         }
         marked.push_str(&text[done..]);
-        let text = marked.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = format!("`{}`", marked.split_whitespace().collect::<Vec<_>>().join(" "));
         Reading { readers: orders[index].1.join(", "), text, expr }
     };
     trees.into_iter().enumerate().map(reading).collect()

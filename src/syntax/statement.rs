@@ -11,7 +11,10 @@ use crate::source::Diagnostic;
 impl<'t> Parser<'t> {
     /// The next word, unless it begins the left side of an equation and so is a name.
     pub fn keyword(&self) -> &'t str {
-        let is_target = matches!(self.ahead(1).text, "=" | "," | "[") || self.follows(1, ".") && self.is_name(2);
+        let is_target = match self.ahead(1).text {
+            "[" | "." => self.at_variable(),
+            next => matches!(next, "=" | ","),
+        };
         if is_target && self.is_name(0) { "name" } else { self.peek() }
     }
 
@@ -159,7 +162,7 @@ impl<'t> Parser<'t> {
 
     fn property(&mut self) -> Parsed<StatementKind> {
         self.node.has_checks = true;
-        let qualified = self.ahead(1).kind == Kind::String || self.begins_operand(1) || self.follows(1, "(");
+        let qualified = self.ahead(1).kind == Kind::String || self.takes_operand();
         if qualified && self.eat("reachable") {
             let goal = self.claim()?;
             let at = self.after("at", Self::expr)?;
@@ -221,9 +224,8 @@ impl<'t> Parser<'t> {
 
     /// Kind 2 closes `if` with `fi`. Lustre extracted from C has braces, or one statement a branch.
     fn uses_fi(&mut self) -> bool {
-        let mut body = self.rest().windows(2).take_while(|pair| !matches!(pair[0].text, "node" | "function"));
-        let closes = |pair: &[super::lexer::Token]| pair[0].text == "fi" && !matches!(pair[1].text, "=" | ",");
-        let found = self.node.uses_fi.unwrap_or_else(|| body.any(closes));
+        let closes = |word: &str, next: &str| word == "fi" && !matches!(next, "=" | ",");
+        let found = self.node.uses_fi.unwrap_or_else(|| self.node_goes_on_with(closes));
         *self.node.uses_fi.insert(found)
     }
 

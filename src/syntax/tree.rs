@@ -24,6 +24,8 @@ pub struct Program {
     pub has_infix_fby: bool,
     /// It has a construct that neither Kind 2 nor JKind reads.
     pub for_compilers: bool,
+    /// It has `div`, `mod` or a cast to an integer type.
+    pub may_round: bool,
     /// The file opens with `--%CORE`: it was printed by `show --core`.
     pub verbatim: bool,
 }
@@ -33,8 +35,7 @@ pub enum Declaration {
     Constant(Constant),
     Type(TypeDeclaration),
     Node(Node),
-    /// `node a = map<<f, 3>>;`
-    Alias(Name, Callee),
+    Alias(Alias),
     Contract(Node),
     Oracle(Oracle),
     Include(Name),
@@ -53,6 +54,14 @@ pub struct TypeDeclaration {
     pub parameters: Vec<Name>,
     /// Absent: an abstract type.
     pub definition: Option<Rc<Type>>,
+}
+
+/// `node a<<const n: int>> = map<<f, n>>;`
+#[derive(Debug)]
+pub struct Alias {
+    pub name: Name,
+    pub statics: Vec<(StaticKind, Name)>,
+    pub callee: Callee,
 }
 
 /// An unknown function of printed Core.
@@ -92,6 +101,8 @@ pub struct Variable {
     pub clock: Option<Sample>,
     pub constant: bool,
     pub generated: bool,
+    /// What a record's field is where a literal leaves it out.
+    pub default: Option<Child>,
 }
 
 /// `when c`, `when not c` or `when A(c)`: the steps at which `variable` has `value`.
@@ -262,7 +273,7 @@ pub enum ExprKind {
     /// `e[key := value]` or `e{key := value}`
     Update(Child, Child, Child),
     When(Child, Box<Sample>),
-    Merge(Name, Vec<(Name, Child)>),
+    Merge(Name, Vec<(Name, Child)>, Sampling),
     /// The arm named `_` is the default.
     Case(Child, Vec<(Name, Child)>),
     Call(Box<Call>),
@@ -277,9 +288,18 @@ pub enum ExprKind {
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub readers: String,
-    /// The text, with the parentheses that force this reading.
+    /// For the message: mostly the text, with the parentheses that force this reading.
     pub text: String,
     pub expr: Child,
+}
+
+/// What the arms of a `merge` run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    /// Kind 2: every step, but for an arm that is just a call. Its `when` changes nothing, and may be left out.
+    Implicit,
+    /// Vélus and Lustre V6: their own clock.
+    Explicit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -388,6 +408,13 @@ impl ExprKind {
 }
 
 impl Expr {
+    /// The call that this is, if nothing activates or restarts it.
+    pub fn plain_call(&self) -> Option<&Call> {
+        match &self.kind {
+            ExprKind::Call(call) if call.activation.is_none() && call.restart.is_none() => Some(call),
+            _ => None,
+        }
+    }
     /// The name that this spells, if it is only selections: `sum.c`, `a[0]`.
     pub fn path(&self) -> Option<String> {
         match &self.kind {

@@ -65,8 +65,11 @@ impl Parser<'_> {
     }
 
     fn fields(&mut self) -> Parsed<Vec<Variable>> {
-        let fields = self.variables()?;
-        if self.at("=") { self.unsupported("default values of fields") } else { Ok(fields) }
+        let mut fields = self.variables()?;
+        if let [only] = &mut fields[..] {
+            only.default = self.after("=", Self::expr)?;
+        }
+        Ok(fields)
     }
 
     fn constructors(&mut self) -> Parsed<Vec<Name>> {
@@ -123,12 +126,16 @@ impl Parser<'_> {
         let mut modifier = |word| self.is_name(1) && self.eat(word);
         let (constant, _, generated) = (modifier("const"), modifier("clock"), modifier("generated"));
         let names = self.before(|parser| parser.separated(",", Self::name), ":")?;
+        self.node.has_statics |= constant;
+        for name in &names {
+            self.node.variables.insert(self.source(name.span));
+        }
         let base = self.ty()?;
         let predicate = self.after("|", Self::expr)?;
         let variable = |name: Name| {
             let refined = predicate.clone().map(|predicate| TypeKind::Refined(name.clone(), base.clone(), predicate));
             let ty = refined.map_or_else(|| base.clone(), |kind| Rc::new(Type { kind, span: self.since(base.span) }));
-            Variable { name, ty, clock: None, constant, generated }
+            Variable { name, ty, clock: None, constant, generated, default: None }
         };
         Ok(names.into_iter().map(variable).collect())
     }
