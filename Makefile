@@ -1,6 +1,9 @@
 # make example            builds lusproof and certifies examples/obs.lus
 # make test               runs the tests
 # make soak               checks 10,000 generated programs, or those of SEEDS=FROM..TO
+# make peers              compares generated programs with Kind 2 and JKind, which must be on the PATH
+# make limits             certifies programs of the largest sizes, and prints what each costs
+# make fuzz               fuzzes the parser, elaboration and the CSV reader for 30 minutes, or DURATION=SECONDS
 # make lint               checks formatting, lints and types
 # make bench CORPUS=DIR   measures lusproof, and the peers on the PATH; OPTIONS=--help lists the options
 # make freeze             records this release's library, its snapshots, and a folder that later releases must accept
@@ -12,7 +15,7 @@ PROFILE := release
 LUSPROOF := $(TARGET)/$(PROFILE:dev=debug)/lusproof
 TOOLS := $(TARGET)/python/bin
 
-.PHONY: example build test soak lint bench freeze
+.PHONY: example build test soak peers limits fuzz lint bench freeze
 
 example: build
 	@sh scripts/install.sh coqc
@@ -30,6 +33,19 @@ test:
 soak:
 	@sh scripts/install.sh cc coqc z3
 	SEEDS=$(or $(SEEDS),0..10000) cargo test --release --locked --test generated -- --nocapture
+
+peers:
+	@sh scripts/install.sh cc z3
+	cargo test --profile $(PROFILE) --locked --test peers -- --ignored --nocapture
+
+limits:
+	@sh scripts/install.sh cc coqc
+	cargo test --profile $(PROFILE) --locked --test robustness limits -- --include-ignored --nocapture --test-threads 1
+
+fuzz:
+	@sh scripts/install.sh cc g++
+	cargo install --quiet --locked cargo-fuzz
+	sh .fuzz/run.sh $(or $(DURATION),1800)
 
 lint: $(TOOLS)/mypy
 	@sh scripts/install.sh cc

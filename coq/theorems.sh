@@ -61,7 +61,7 @@ assumptions() {
         END { if (!is_listed && last != "Closed under the global context") print "(not listed by Rocq)" }' "$log"
 }
 
-sed -n 's/^Definition \(claim_[^ ]*\) .*/\1/p' "$folder/Statement.v" | sort >"$build/stated"
+sed -n 's/^Definition \(claim_[^ ]*\) : Prop .*/\1/p' "$folder/Statement.v" | sort >"$build/stated"
 awk -F '\t' 'NR > 1 && $1 != "witness" { print $3 }' "$table" | sort | diff "$build/stated" - >"$log" ||
     fail "$table does not list the claims of Statement.v"
 

@@ -37,12 +37,15 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Bytes that are not UTF-8 are read as Latin-1, which only comments and labels may hold.
+    /// Bytes that are not UTF-8 are read as Latin-1, which only comments and labels may hold. Every line ends in `\n`.
     pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) -> FileId {
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).utf8_chunks() {
             text.push_str(chunk.valid());
             text.extend(chunk.invalid().iter().copied().map(char::from));
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let lines = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
         self.files.push(File { path, bytes, text, lines });

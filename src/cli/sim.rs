@@ -110,6 +110,13 @@ pub fn run(args: Args) -> Outcome {
         (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::io("write", "the run".as_ref())(error))
         }
+        _ if simulation.steps() == 0 && args.steps != Some(0) => {
+            let error = Diagnostic::new(None, "the inputs have no step, so nothing was run");
+            Err(Failure::refused(
+                &sources,
+                &[error.help("give a row for each step, or `--steps N` if there is no input")],
+            ))
+        }
         _ => Ok(simulation.status()),
     }
 }

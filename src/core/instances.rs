@@ -242,7 +242,7 @@ fn own_size(node: &Node) -> u64 {
 impl Node {
     /// When `var` is present, if it is on a slower clock than this node.
     pub fn presence_of(&self, var: VarId) -> Option<&Expr> {
-        self.presence.iter().find(|(clocked, _)| *clocked == var).map(|(_, clock)| clock)
+        self.presence.get(&var)
     }
 }
 

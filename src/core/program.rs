@@ -13,6 +13,8 @@
 //!             else if active(n-1) then e(n-1) else (pre e)(n-1)
 //! ```
 
+use std::collections::BTreeMap;
+
 use super::{Binary, FunctionId, Sort, Type, Unary, Value};
 use crate::source::Span;
 
@@ -65,7 +67,7 @@ pub struct Node {
     /// Variables that take any value of their type at each step, such as an imported node's outputs.
     pub free: Vec<VarId>,
     /// For each of the source's variables on a slower clock: when it is present. No theorem reads this.
-    pub presence: Vec<(VarId, Expr)>,
+    pub presence: BTreeMap<VarId, Expr>,
     pub memories: Vec<Memory>,
     pub equations: Vec<Equation>,
     pub calls: Vec<Call>,

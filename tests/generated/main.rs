@@ -3,6 +3,7 @@
 //! `SEEDS=FROM..TO` runs other programs, or more of them. `make soak` sets it.
 
 mod ast;
+mod case;
 mod claims;
 mod expressions;
 mod generator;

@@ -1,61 +1,17 @@
 //! Every verdict is checked by Rocq and compared with z3's, and no edit that keeps the meaning changes it.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use lusproof::evidence::{Method, Reading};
-use lusproof::pipeline::{self, Options};
 use lusproof::report::findings::{Node, Property, Verdict};
 
+use crate::Failures;
+use crate::case::{Case, by_name};
 use crate::lustre::seeds;
 use crate::support::{Run, Sandbox};
 use crate::text::Style;
-use crate::{Failures, generator, reading};
 
 const PROGRAMS_PER_BATCH: usize = 50;
-const SEARCH_TIME: Duration = Duration::from_millis(500);
-const Z3_MILLISECONDS: u32 = 200;
-
-/// A program, with options that vary with its seed.
-struct Case {
-    seed: u64,
-    text: String,
-    options: Options,
-}
-
-impl Case {
-    fn new(seed: u64, style: Style) -> Self {
-        let program = generator::program(seed);
-        let int_width = (seed % 23 == 0).then_some(16);
-        let reading = Reading { runtime_errors: seed % 7 == 0, int_width, ..reading(&program) };
-        let method = Method { compositional: seed % 3 == 0, ..Method::default() };
-        let options = Options { reading, method, check: false, timeout: SEARCH_TIME, ..Options::default() };
-        Self { seed, text: style.program(&program), options }
-    }
-
-    fn file(&self) -> String {
-        format!("p{}.lus", self.seed)
-    }
-
-    fn decide(&self, sandbox: &Sandbox, out: Option<&str>) -> Result<Node, String> {
-        let options = Options { out: out.map(|folder| sandbox.path(folder)), ..self.options.clone() };
-        let mut report = pipeline::prove(sandbox.write(&self.file(), &self.text).path(&self.file()), &options);
-        report.failure.map_or_else(|| Ok(report.findings.nodes.remove(0)), |failure| Err(failure.to_string()))
-    }
-
-    fn fail(&self, failures: &mut Failures, problem: &str) {
-        let arguments = [self.options.reading.arguments(), self.options.method.arguments()].concat();
-        failures.add(self.seed, &self.text, &format!("{}: {problem}", arguments.join(" ")));
-    }
-
-    /// Horn clauses that are satisfiable if the properties of these names are invariant.
-    fn export(&self, sandbox: &Sandbox, names: &[&str]) -> String {
-        let reading =
-            Reading { properties: names.iter().map(|&name| name.into()).collect(), ..self.options.reading.clone() };
-        let arguments = [vec!["show".into(), self.file(), "--chc".into()], reading.arguments()].concat();
-        sandbox.lusproof(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).exits(0).stdout
-    }
-}
+const Z3_MILLISECONDS: u32 = 300;
 
 /// Whether no run violates it, or for a goal, reaches it.
 fn is_invariant(property: &Property) -> Option<bool> {
@@ -78,6 +34,21 @@ fn questions(node: &Node) -> Vec<(Vec<&str>, bool)> {
     violated.chain([(invariant.collect(), true)]).filter(|(names, _)| !names.is_empty()).collect()
 }
 
+/// Loads a certificate into a module of its own, and holds each theorem to the verdict that it backs.
+fn rocq_line((case, node): &(Case, Node)) -> String {
+    let check = |property: &Property| {
+        let statement = match (property.verdict, is_invariant(property)?) {
+            (Verdict::Vacuous, _) => "vacuous_claim".to_owned(),
+            (_, true) => property.claim.clone(),
+            (_, false) => format!("~ {}", property.claim),
+        };
+        Some(format!("Check ({} : {statement}). ", property.theorem.as_ref()?))
+    };
+    let (seed, folder, checks) = (case.seed, case.folder(), node.properties.iter().filter_map(check));
+    let load = format!("Cd \"{folder}\". Load \"./Proof.v\". Cd \"../../..\".");
+    format!("Module Seed{seed}. {load} {}End Seed{seed}.\n", checks.collect::<String>())
+}
+
 #[derive(Default)]
 struct Campaign {
     failures: Failures,
@@ -92,106 +63,89 @@ impl Campaign {
     fn run_batch(&mut self, seeds: &[u64]) {
         let (sandbox, mut decided) = (Sandbox::new(), Vec::new());
         for case in seeds.iter().map(|&seed| Case::new(seed, Style::Plain)) {
-            match case.decide(&sandbox, Some("coq")) {
-                Ok(node) if node.properties.iter().all(|it| it.theorem.is_some() || it.verdict == Verdict::Unknown) => {
+            match case.certify(&sandbox) {
+                Ok(node) => {
                     node.properties.iter().for_each(|it| self.count(&format!("properties {}", it.verdict.name()), 1));
                     decided.push((case, node));
                 }
-                Ok(_) => case.fail(&mut self.failures, "a verdict has no theorem"),
                 Err(problem) => case.fail(&mut self.failures, &problem),
             }
         }
         self.count("programs", seeds.len());
-        self.ask_rocq(
-            &sandbox,
-            &decided.iter().filter(|(_, node)| node.has_theorem()).map(|(case, _)| case).collect::<Vec<_>>(),
-        );
+        decided.retain(|(_, node)| node.has_theorem());
+        self.ask_rocq(&sandbox, &decided);
         self.ask_z3(&sandbox, &decided);
+        decided.iter().for_each(|(case, node)| self.edit(&sandbox, case.seed, node));
     }
 
-    /// One run checks all certificates, each from the same fresh state.
-    fn ask_rocq(&mut self, sandbox: &Sandbox, cases: &[&Case]) {
-        let load = |case: &&Case| {
-            format!(
-                "Module Seed{0}. Cd \"coq/certs/p{0}\". Load \"./Proof.v\". Cd \"../../..\". End Seed{0}.\n",
-                case.seed
-            )
-        };
-        let rocq = sandbox.write("Batch.v", cases.iter().map(load).collect::<String>()).coqc("Batch.v");
+    /// One run checks all certificates, and goes on after one that fails.
+    fn ask_rocq(&mut self, sandbox: &Sandbox, decided: &[(Case, Node)]) {
+        let rocq = sandbox.write("Batch.v", decided.iter().map(rocq_line).collect::<String>()).coqc("Batch.v");
         if rocq.status == 0 {
-            return self.count("certificates that Rocq accepted", cases.len());
+            return self.count("certificates that Rocq accepted", decided.len());
         }
-        let place = rocq
-            .stderr
-            .rsplit("Batch.v\", line ")
-            .next()
-            .and_then(|rest| rest.split(',').next()?.parse::<usize>().ok());
-        let line = place.unwrap_or_else(|| panic!("{}", rocq.stderr));
+        let place = rocq.stderr.rsplit("Batch.v\", line ").next().and_then(|rest| rest.split(',').next());
+        let line: usize = place.and_then(|line| line.parse().ok()).unwrap_or_else(|| panic!("{}", rocq.stderr));
         self.count("certificates that Rocq accepted", line - 1);
-        cases[line - 1].fail(&mut self.failures, &rocq.stderr);
-        self.ask_rocq(sandbox, &cases[line..]);
+        decided[line - 1].0.fail(&mut self.failures, &rocq.stderr);
+        self.ask_rocq(sandbox, &decided[line..]);
     }
 
     fn ask_z3(&mut self, sandbox: &Sandbox, decided: &[(Case, Node)]) {
-        let asked: Vec<_> =
-            decided.iter().flat_map(|(case, node)| questions(node).into_iter().map(move |it| (case, it))).collect();
-        let scripts = asked.iter().map(|(case, (names, _))| case.export(sandbox, names) + "(echo \"next\")\n(reset)\n");
-        sandbox.write("batch.smt2", scripts.collect::<String>());
-        let z3 = Run::of(sandbox.command("z3").args([&format!("-t:{Z3_MILLISECONDS}"), "batch.smt2"]));
+        let (mut asked, mut script) = (Vec::new(), String::new());
+        for (case, node) in decided {
+            for question in questions(node) {
+                match case.export(sandbox, &question.0) {
+                    Ok(clauses) => {
+                        script += &(clauses + "(echo \"next\")\n(reset)\n");
+                        asked.push((case, question));
+                    }
+                    Err(problem) => case.fail(&mut self.failures, &problem),
+                }
+            }
+        }
+        let limits = [format!("-t:{Z3_MILLISECONDS}"), "-T:120".into()];
+        let z3 = Run::of(sandbox.write("batch.smt2", script).command("z3").args(limits).arg("batch.smt2"));
         let mut answers = z3.stdout.split("next\n").map(str::trim);
         for (case, (names, is_invariant)) in asked {
             match (answers.next().unwrap_or_default(), is_invariant) {
                 ("sat", true) | ("unsat", false) => self.count("names that z3 confirmed", names.len()),
-                ("unknown" | "", _) => self.count("names that z3 left open", names.len()),
+                ("unknown" | "timeout" | "", _) => self.count("names that z3 left open", names.len()),
                 (answer, _) => case.fail(&mut self.failures, &format!("of {names:?}, z3 says {answer}")),
             }
         }
     }
+
+    /// Decides the program again in another style.
+    fn edit(&mut self, sandbox: &Sandbox, seed: u64, node: &Node) {
+        let edited = Case::new(seed, Style::ALL[1 + seed as usize % (Style::ALL.len() - 1)]);
+        let before = by_name(node.properties.iter().map(|property| (&*property.clause.name, property.verdict)));
+        let after = match edited.decide(sandbox) {
+            Ok(after) => after,
+            Err(problem) => return edited.fail(&mut self.failures, &problem),
+        };
+        let is_decided = |verdicts: &Vec<Verdict>| !verdicts.contains(&Verdict::Unknown);
+        let mut pairs = before.values().zip(after.values()).filter(|(old, new)| is_decided(old) && is_decided(new));
+        self.count("verdicts compared after an edit", pairs.clone().map(|(old, _)| old.len()).sum());
+        if !before.keys().eq(after.keys()) || pairs.any(|(old, new)| old != new) {
+            edited.fail(&mut self.failures, &format!("{before:?} became {after:?}"));
+        }
+    }
 }
 
 #[test]
-fn verdicts_are_certified_and_agree_with_z3() {
+fn verdicts_are_certified_agree_with_z3_and_survive_edits() {
     let mut campaign = Campaign::default();
     seeds(0..30).collect::<Vec<_>>().chunks(PROGRAMS_PER_BATCH).for_each(|batch| campaign.run_batch(batch));
     println!("{:#?}", campaign.tally);
     campaign.failures.assert_none();
-    for what in
-        ["properties valid", "properties falsified", "certificates that Rocq accepted", "names that z3 confirmed"]
-    {
+    for what in [
+        "properties valid",
+        "properties falsified",
+        "certificates that Rocq accepted",
+        "names that z3 confirmed",
+        "verdicts compared after an edit",
+    ] {
         assert!(campaign.tally.get(what).is_some_and(|&count| count > 0), "no {what}");
     }
-}
-
-#[test]
-fn edits_that_keep_the_meaning_keep_the_verdicts() {
-    let (sandbox, mut failures, mut compared) = (Sandbox::new(), Failures::default(), 0);
-    for seed in seeds(100..140) {
-        // The names of obligations quote the text.
-        let verdicts = |case: &Case| {
-            let mut verdicts: BTreeMap<String, Vec<Verdict>> = BTreeMap::new();
-            for property in case.decide(&sandbox, None)?.properties.iter().filter(|it| !it.clause.name.contains(' ')) {
-                verdicts.entry(property.clause.name.clone()).or_default().push(property.verdict);
-            }
-            verdicts.values_mut().for_each(|instances| instances.sort());
-            Ok::<_, String>(verdicts)
-        };
-        let edited = Case::new(seed, Style::ALL[1 + seed as usize % (Style::ALL.len() - 1)]);
-        match (verdicts(&Case::new(seed, Style::Plain)), verdicts(&edited)) {
-            (Ok(before), Ok(after)) if before.keys().eq(after.keys()) => {
-                let pairs = before.values().zip(after.values());
-                for (old, new) in
-                    pairs.filter(|(old, new)| !old.contains(&Verdict::Unknown) && !new.contains(&Verdict::Unknown))
-                {
-                    compared += old.len();
-                    if old != new {
-                        edited.fail(&mut failures, &format!("{before:?} became {after:?}"));
-                    }
-                }
-            }
-            (before, after) => edited.fail(&mut failures, &format!("{before:?} became {after:?}")),
-        }
-    }
-    println!("{compared} verdicts were kept");
-    failures.assert_none();
-    assert!(compared > 0);
 }

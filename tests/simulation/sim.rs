@@ -42,10 +42,25 @@ fn csv_that_is_wrong_or_ambiguous_is_refused_at_its_row() {
     ] {
         folder.simulate(inputs).exits(3).says(message).says(&format!("in.csv:{place}:"));
     }
+    folder.simulate("go,n,r,g\n").exits(3).says("no step");
     sandbox("node top(x: subrange [0, 9] of int) returns (y: int); let y = x; tel")
         .simulate("x\n10\n")
         .exits(3)
         .says("[0, 9]");
+}
+
+#[test]
+fn reals_are_read_and_written_exactly() {
+    let folder = sandbox("node top(x: real) returns (y: real); let y = x; tel");
+    for (given, shown) in [
+        ("-0.001", "-0.001"),
+        ("3e2", "300.0"),
+        ("1e-16", "(1/10000000000000000)"),
+        ("1e20", "100000000000000000000.0"),
+        ("-123456789012345678901.25", "-123456789012345678901.25"),
+    ] {
+        folder.simulate(&format!("x\n{given}\n")).exits(0).says(&format!("0,{shown},{shown}\n"));
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::csv::STEP_COLUMN;
 use super::names::signature;
-use super::notation::{Misread, parse_number, parse_value};
+use super::notation::{Misread, NIL, nil, parse_number, parse_value};
 use super::{Names, Probe, Role};
 use crate::core::{Choice, Definition, FunctionId, Instances, Oracle, OracleTable, StepChoices, Type, Value};
 use crate::number::Rational;
@@ -27,13 +27,17 @@ impl Row {
     /// Reads `text` as the value of a choice or the answers of an oracle. `nil` leaves it open.
     pub fn set(&mut self, instances: &Instances, probe: Probe, text: &str, decimal_comma: bool) -> Result<(), Misread> {
         let choice = match probe {
-            _ if text.is_empty() || text == "nil" => return Ok(()),
+            _ if text.is_empty() => return Ok(()),
+            Probe::Oracle(_) if text == NIL => return Ok(()),
             Probe::Oracle(oracle) => return self.add_answers(instances, oracle, text, decimal_comma),
             Probe::Property(..) => return Ok(()),
             Probe::Var(slot, _) => Choice::Var(slot),
             Probe::Choice(choice) => choice,
         };
-        self.step.insert(choice, parse_value(text, choice.ty(instances), decimal_comma)?);
+        let ty = choice.ty(instances);
+        if text != nil(ty) {
+            self.step.insert(choice, parse_value(text, ty, decimal_comma)?);
+        }
         Ok(())
     }
 

@@ -2,13 +2,18 @@
 
 use std::fmt::Write;
 
+use dashu_int::IBig;
+use dashu_ratio::RBig;
+
 use super::{Reading, Signal};
 use crate::core::{Sort, Type, Value};
 use crate::number::Rational;
 
 /// A real with more decimals than this is written as a fraction.
-const MOST_DECIMALS: usize = 15;
+const MOST_DECIMALS: u32 = 15;
 const LARGEST_EXPONENT: u32 = 1000;
+
+pub(super) const NIL: &str = "nil";
 
 impl Signal {
     /// `true`, `-3`, `0.25`, `1/3`, an enum's label, `nil`, or answers such as `(1 2)=3 (4 5)=6`.
@@ -21,7 +26,7 @@ impl Signal {
     pub(super) fn append(&self, reading: &Reading, text: &mut String) {
         match reading {
             Reading::Value(value) => append_value(&self.ty, value, text),
-            Reading::Nil => text.push_str("nil"),
+            Reading::Nil => text.push_str(nil(&self.ty)),
             Reading::Blank => {}
             Reading::Answers(answers) => {
                 for (index, (arguments, result)) in answers.iter().enumerate() {
@@ -36,6 +41,11 @@ impl Signal {
     }
 }
 
+/// The word for a value that is left open, which no constructor of `ty` can be mistaken for.
+pub(super) fn nil(ty: &Type) -> &'static str {
+    if ty.labels.as_ref().is_some_and(|labels| labels.iter().any(|label| label == NIL)) { "(nil)" } else { NIL }
+}
+
 pub(super) fn label<'t>(ty: &'t Type, value: &Value) -> Option<&'t str> {
     let labels = ty.labels.as_ref()?;
     labels.get(usize::try_from(value.number().to_i64()?).ok()?).map(String::as_str)
@@ -46,17 +56,20 @@ fn append_value(ty: &Type, value: &Value, text: &mut String) {
         (Value::Bool(truth), _) => text.push_str(if *truth { "true" } else { "false" }),
         (_, Some(label)) => text.push_str(label),
         (Value::Int(number), _) => write!(text, "{number}").expect("writing to memory succeeds"),
-        (Value::Real(number), _) => text.push_str(&decimal(number).unwrap_or_else(|| number.to_string())),
+        (Value::Real(number), _) => append_real(number, text),
     }
 }
 
-fn decimal(number: &Rational) -> Option<String> {
-    let ten = Rational::from(10);
-    let scalings = std::iter::successors(Some(&number.abs() * &ten), |scaled| Some(scaled * &ten));
-    let (decimals, scaled) = (1..=MOST_DECIMALS).zip(scalings).find(|(_, scaled)| scaled.is_integer())?;
-    let digits = format!("{:0>width$}", scaled.to_string(), width = decimals + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - decimals);
-    Some(format!("{}{whole}.{fraction}", if number.is_negative() { "-" } else { "" }))
+fn append_real(number: &Rational, text: &mut String) {
+    let denominator = number.denominator().to_i64();
+    let decimals = denominator.and_then(|by| (1..=MOST_DECIMALS).find(|&decimals| 10_i64.pow(decimals) % by == 0));
+    let (Some(denominator), Some(decimals)) = (denominator, decimals) else {
+        return text.push_str(&number.to_string());
+    };
+    let scaled = number.numerator().abs() * Rational::from(10_i64.pow(decimals) / denominator);
+    let (sign, decimals) = (if number.is_negative() { "-" } else { "" }, decimals as usize);
+    write!(text, "{sign}{scaled:00$}", decimals + 1).expect("writing to memory succeeds");
+    text.insert(text.len() - decimals, '.');
 }
 
 /// Why a text is no value of a type, and what to write instead.
@@ -116,7 +129,10 @@ fn parse_real(text: &str, decimal_comma: bool) -> Result<Rational, Misread> {
     if has_one_group(text, if decimal_comma { '.' } else { ',' }) {
         return misread("could have decimals or thousands", "add a fourth decimal, or drop the separator");
     }
-    parse_number(text).map_or_else(|| misread("is not a number", "write it as 1234.5, 1.5e-3 or 1/3"), Ok)
+    parse_number(text).map_or_else(
+        || misread("is not a number", "write it as 1234.5, 1.5e-3 or 1/3, with nothing between thousands"),
+        Ok,
+    )
 }
 
 /// Whether `separator` stands where it would in `12,345`.
@@ -153,7 +169,14 @@ fn parse_magnitude(text: &str) -> Option<Rational> {
         exponent.parse().ok().filter(|exponent: &i64| exponent.unsigned_abs() <= LARGEST_EXPONENT.into())?;
     let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
     let digits = Some([whole, fraction].concat()).filter(|digits| is_digits(digits))?;
+    let digits: Rational = digits.parse::<i64>().map(Rational::from).or_else(|_| digits.parse()).ok()?;
     let shift = exponent - fraction.len() as i64;
-    let zeros = "0".repeat(shift.unsigned_abs() as usize);
-    if shift < 0 { format!("{digits}/1{zeros}") } else { digits + &zeros }.parse().ok()
+    let scale = power_of_ten(shift.unsigned_abs() as u32);
+    Some(if shift < 0 { digits / scale } else { digits * scale })
+}
+
+fn power_of_ten(exponent: u32) -> Rational {
+    10_i64
+        .checked_pow(exponent)
+        .map_or_else(|| RBig::from(IBig::from(10).pow(exponent as usize)).into(), Rational::from)
 }
