@@ -7,7 +7,7 @@ mod support;
 
 use std::process::Command;
 
-use support::{BINARY, Run, Sandbox};
+use support::{Run, Sandbox, binary};
 
 /// `ok` is valid.
 const COUNTER: &str = "\
@@ -24,7 +24,7 @@ impl Sandbox {
     /// Runs lusproof from a shell that has first run `setup`.
     fn after(&self, setup: &str, arguments: &[&str]) -> Command {
         let mut command = self.command("sh");
-        command.args(["-c", &format!("{setup}\nexec \"$@\""), "sh", BINARY]).args(arguments);
+        command.args(["-c", &format!("{setup}\nexec \"$@\""), "sh", &binary()]).args(arguments);
         command
     }
 }

@@ -53,7 +53,7 @@ fn any_name_serves_for_a_variable_or_a_node() {
     assert_eq!(certify(&sandbox, "names.lus", &[]), ["valid", "falsified"]);
     for stage in ["--core", "--nlustre"] {
         sandbox.write("shown.lus", sandbox.lusproof(&["show", "names.lus", stage]).exits(0).stdout);
-        sandbox.lusproof(&["prove", "shown.lus", "--no-check"]).exits(40).says("valid");
+        sandbox.lusproof(&["prove", "shown.lus", "--no-check", "--dialect", "kind2"]).exits(40).says("valid");
     }
 }
 

@@ -12,6 +12,11 @@ use lusproof::evidence::{Library, Rocq, RocqSetup};
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_lusproof");
 
+/// The one just built, unless `LUSPROOF` names another build of the same sources, such as an optimized one.
+pub fn binary() -> String {
+    std::env::var("LUSPROOF").unwrap_or(BINARY.into())
+}
+
 /// In place of the user's cache, unless the user names one.
 pub fn cache() -> PathBuf {
     std::env::var_os("LUSPROOF_CACHE").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), PathBuf::from)
@@ -111,7 +116,7 @@ impl Sandbox {
     }
 
     pub fn lusproof(&self, arguments: &[&str]) -> Run {
-        Run::of(self.command(BINARY).args(arguments))
+        Run::of(self.command(&binary()).args(arguments))
     }
 
     /// Runs a line of the shell, which finds `lusproof` on its PATH.
