@@ -28,7 +28,7 @@ build:
 
 test:
 	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
-	cargo test --locked
+	cargo test --locked --no-fail-fast
 
 soak:
 	@sh scripts/install.sh cc coqc z3
@@ -48,7 +48,8 @@ fuzz:
 	sh .fuzz/run.sh $(or $(DURATION),1800)
 
 lint: $(TOOLS)/mypy
-	@sh scripts/install.sh cc
+	@sh scripts/install.sh cc shellcheck
+	shellcheck .ci/run coq/*.sh scripts/*.sh
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps
@@ -61,9 +62,10 @@ $(TOOLS)/mypy:
 	python3 -m venv $(TARGET)/python
 	$(TOOLS)/pip install --quiet ruff==0.17.8 mypy==2.5.0
 
-bench: build
+# With LUSPROOF=PATH, it measures that binary and builds none.
+bench: $(if $(filter file,$(origin LUSPROOF)),build)
 	@sh scripts/install.sh coqc python3
-	python3 scripts/bench.py "$(or $(CORPUS),examples)" --lusproof "$(LUSPROOF)" --out "$(TARGET)/bench" $(OPTIONS)
+	@python3 scripts/bench.py "$(or $(CORPUS),examples)" --lusproof "$(LUSPROOF)" --out "$(TARGET)/bench" $(OPTIONS)
 
 freeze:
 	@sh scripts/install.sh cc coqc

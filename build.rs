@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const RULES: [&str; 7] =
-    ["Makefile", "_CoqProject", "audit.sh", "rocq.sh", "smtcoq-axioms.txt", "theorems.sh", "verdicts.sh"];
+const RULES: [&str; 8] =
+    ["Makefile", "_CoqProject", "audit.sh", "certify.sh", "rocq.sh", "smtcoq-axioms.txt", "theorems.sh", "verdicts.sh"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=coq/_CoqProject");

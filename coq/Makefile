@@ -12,9 +12,8 @@ PROOFS := $(sort $(wildcard certs/*/Proof.v certs/*/node_*/Proof.v))
 VERSION := .rocq-version
 BUILD = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 
-.PHONY: verdicts proofs library each-proof audit clean
+.PHONY: verdicts proofs library each-proof audit clean always
 .DELETE_ON_ERROR:
-.SECONDEXPANSION:
 
 # One certificate that fails, say for want of SMTCoq, does not keep the others from being checked.
 verdicts: library
@@ -27,7 +26,8 @@ proofs: library
 # What another version of Rocq compiled is compiled again.
 library:
 	@now=$$(sh ./rocq.sh version) && { [ "$$now" = "$$(cat $(VERSION) 2>/dev/null)" ] || rm -f $(VERSION); }
-	@$(MAKE) $(BUILD) $(LIBRARY:=o)
+	@$(MAKE) $(BUILD) $(LIBRARY:=o) || { \
+		echo "  = help: this needs Coq 8.16 or later with its standard library (Debian: libcoq-stdlib)" >&2; exit 1; }
 
 each-proof: $(PROOFS:=o)
 
@@ -50,14 +50,6 @@ $(LIBRARY:=o): %.vo: %.v $(VERSION)
 	@echo "ROCQ $<"
 	@sh ./rocq.sh compile $<
 
-# Proof.v loads the files beside it, so that Rocq starts only once. If anything was edited since lusproof
-# wrote it, it no longer suffices that Proof.v compiles: its theorems must still be those of the verdicts.
-$(PROOFS:=o): %/Proof.vo: %/Proof.v %/Statement.v %/verdicts.tsv $$(wildcard $$*/*.v) $(LIBRARY:=o)
-	@echo "ROCQ $<"
-	@rm -f $@ $*/checked.txt
-	@rocq=$$PWD/rocq.sh && cd $* && sh "$$rocq" compile Proof.v || { \
-		! grep -q 'Require.*SMTCoq' Proof.v || \
-		echo "  = help: this certificate needs SMTCoq and veriT: see docs/smtcoq.md of lusproof" >&2; exit 1; }
-	@(cd certs/$(word 2,$(subst /, ,$*)) && sha256sum --check --status SHA256SUMS) 2>/dev/null || { \
-		echo "$* is not as lusproof wrote it: testing its theorems against its verdicts"; sh ./theorems.sh $*; }
-	@head -n 1 $(VERSION) >$*/checked.txt
+# certify.sh knows whether there is anything to do.
+$(PROOFS:=o): $(LIBRARY:=o) always
+	@sh ./certify.sh $(@D)

@@ -24,10 +24,8 @@ fail() {
 }
 
 sh "$library/verdicts.sh" --whole || exit 1
-sha256=sha256sum
-command -v sha256sum >/dev/null || sha256='shasum -a 256'
 for certificate in certs/*/; do
-    (cd "$certificate" && $sha256 --check --quiet SHA256SUMS) >"$log" 2>&1 ||
+    (cd "$certificate" && sha256sum --check --quiet SHA256SUMS) >"$log" 2>&1 ||
         fail "$certificate is not as lusproof wrote it"
 done
 echo "hashes: every file is as lusproof wrote it"

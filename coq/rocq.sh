@@ -8,6 +8,7 @@ action=$1
 shift
 
 # Large certificates need a deep stack. Small ones take half the time in a roomy heap of huge pages.
+# shellcheck disable=SC3045
 ulimit -s unlimited 2>/dev/null || ulimit -s "$(ulimit -H -s)"
 export OCAMLRUNPARAM="${OCAMLRUNPARAM:-s=8M,h=32M,o=400}"
 export GLIBC_TUNABLES="${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}"
@@ -26,5 +27,5 @@ elif command -v "${bin}rocq" >/dev/null; then
     exec "${bin}rocq" compile "$@"
 fi
 echo "error: Rocq (Coq) is not installed: there is no coqc or rocq in ${COQBIN:-the PATH}" >&2
-echo "  = help: run \`sudo apt-get install coq\` or \`opam install rocq-prover\`, or set COQBIN to its folder" >&2
+echo "  = help: run \`sudo apt-get install coq libcoq-stdlib\` or \`opam install rocq-prover\`, or set COQBIN to its folder" >&2
 exit 127

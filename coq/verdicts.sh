@@ -12,8 +12,15 @@ incomplete() {
 }
 
 for entry in certs/.index/*; do
-    [ ! -f "$entry" ] || [ -d "certs/${entry##*/}" ] || incomplete "the certificate of $(cat "$entry") is missing" \
-        "run \`lusproof gen\` on it again or, if it is retired, delete $entry"
+    [ -f "$entry" ] || continue
+    source=$(cat "$entry")
+    sums=certs/${entry##*/}/SHA256SUMS
+    if [ ! -d "${sums%/*}" ]; then
+        incomplete "the certificate of $source is missing" \
+            "run \`lusproof gen\` on it again or, if it is retired, delete $entry"
+    elif [ "$built" = . ] && [ -f "$source" ] && ! grep -qs "^$(sha256sum <"$source" | cut -c -64)  source/" "$sums"; then
+        printf 'warning: %s has changed, and its verdicts are about the copy in %s\n' "$source" "${sums%/*}/source" >&2
+    fi
 done
 
 set --
@@ -25,9 +32,12 @@ for certificate in certs/*/; do
         continue
     fi
     while read -r _ file; do
-        [ -f "$certificate$file" ] || incomplete "$certificate$file is missing"
-        [ "${file##*/}" = verdicts.tsv ] && [ -f "$certificate$file" ] || continue
-        set -- "$@" "checked=$([ -f "$built/$certificate${file%verdicts.tsv}Proof.vo" ] && echo yes)" "$certificate$file"
+        file=$certificate$file
+        if [ ! -f "$file" ]; then
+            incomplete "$file is missing"
+        elif [ "${file##*/}" = verdicts.tsv ]; then
+            set -- "$@" "checked=$([ -f "$built/${file%/*}/Proof.vo" ] && echo yes)" "$file"
+        fi
     done <"${certificate}SHA256SUMS"
 done
 [ $# -gt 0 ] || [ $status = 1 ] || incomplete "there is no certificate here" "run \`lusproof gen FILE\` first"

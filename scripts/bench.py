@@ -1,44 +1,50 @@
-"""Measures lusproof on a folder of Lustre files, beside the peers that are on the PATH.
+"""Measures lusproof on a folder of Lustre files, beside the peers that are on the PATH: kind2, jkind and z3.
 
 All checkers take their turn on one file before the next file starts. A file is decided when all its properties are.
+Whatever follows `--` is passed to lusproof. Ctrl-C prints the results so far.
 """
 
 import argparse
+import contextlib
 import csv
 import json
+import os
+import platform
 import re
 import shutil
 import statistics
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 import cactus
 import measure
+import tables
 from measure import Case, Result
+from tables import CHECKED, FAST, Results
 
 Checker = Callable[[Case, int], Result]
-Results = dict[str, dict[str, Result]]
 
-FAST, CHECKED = "prove --no-check", "prove"
-PARTS = ("check", "strengthen", "kind2", "jkind", "z3")
-PEERS = ("kind2", "jkind", "z3")
+PEERS = {"kind2": "--version", "jkind": "-version", "z3": "--version"}
 FLOOR_RUNS = 11
-NOTICEABLE_SECONDS = 0.1
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder of .lus files; its expected.tsv, if any, lists them")
     parser.add_argument("--lusproof", default="target/release/lusproof")
-    parser.add_argument("--out", type=Path, default=Path("target/bench"), help="for results.json and cactus.svg")
+    parser.add_argument("--out", type=Path, default=Path("target/bench"), help="for results.jsonl and cactus.svg")
     parser.add_argument("--timeout", type=int, default=10, help="seconds a file (default: 10)")
     parser.add_argument("--only", default="", help="a pattern that a file's name or listed basis must match")
     parser.add_argument("--every", type=int, default=1, help="take every Nth file")
-    parser.add_argument("--skip", nargs="+", choices=[*PARTS, "peers"], default=[], help="parts to leave out")
-    return parser.parse_args()
+    parser.add_argument("--skip", nargs="+", choices=["check", "peers", *PEERS], default=[], help="what to leave out")
+    parser.add_argument("--ablation", action="store_true", help="also run --strengthen none and egg")
+    parser.add_argument("--keep", choices=["peers", "all"], help="reuse these results of the last run in --out")
+    words = sys.argv[1:]
+    end = words.index("--") if "--" in words else len(words)
+    return parser.parse_args(words[:end], argparse.Namespace(flags=words[end + 1 :]))
 
 
 def find_cases(corpus: Path, only: str) -> list[Case]:
@@ -57,110 +63,51 @@ def find_cases(corpus: Path, only: str) -> list[Case]:
     return list(cases.values())
 
 
-def choose_checkers(binary: str, skipped: list[str]) -> dict[str, Checker]:
-    checkers: dict[str, Checker] = {FAST: partial(measure.lusproof, binary, ["--no-check"])}
-    if "check" not in skipped:
-        checkers[CHECKED] = partial(measure.lusproof, binary, [])
-    for source in () if "strengthen" in skipped else ("none", "egg"):
-        checkers[f"--strengthen {source}"] = partial(measure.lusproof, binary, ["--no-check", "--strengthen", source])
-    peers: dict[str, Checker] = {"kind2": measure.kind2, "jkind": measure.jkind, "z3": partial(measure.spacer, binary)}
-    return checkers | {name: peers[name] for name in PEERS if shutil.which(name) and not {name, "peers"} & {*skipped}}
+def choose_checkers(arguments: argparse.Namespace) -> dict[str, Checker]:
+    variants = {FAST: ["--no-check"]}
+    if "check" not in arguments.skip:
+        variants[CHECKED] = []
+    if arguments.ablation:
+        variants |= {f"--strengthen {source}": ["--no-check", "--strengthen", source] for source in ("none", "egg")}
+    checkers: dict[str, Checker] = {
+        name: partial(measure.lusproof, arguments.lusproof, flags + arguments.flags) for name, flags in variants.items()
+    }
+    spacer = partial(measure.spacer, arguments.lusproof)
+    peers: dict[str, Checker] = {"kind2": measure.kind2, "jkind": measure.jkind, "z3": spacer}
+    wanted = [name for name in PEERS if shutil.which(name) and not {name, "peers"} & {*arguments.skip}]
+    return checkers | {name: peers[name] for name in wanted}
 
 
-def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Prints Markdown that also lines up in a terminal."""
-    if not rows:
-        return
-    lines = [list(header), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(len(line[column]) for line in lines) for column in range(len(header))]
-    lines.insert(1, ["-" * width for width in widths])
-    print(f"\n{title}\n")
-    for line in lines:
-        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(line, widths)) + " |")
+def kept_results(log: Path, keep: str | None, timeout: int) -> dict[tuple[str, str], Result]:
+    entries = [json.loads(line) for line in log.read_text().splitlines()] if keep and log.exists() else []
+    return {
+        (entry["checker"], entry["file"]): Result(**entry["result"])
+        for entry in entries
+        if entry["timeout"] == timeout and (keep == "all" or entry["checker"] in PEERS)
+    }
 
 
-def cost(result: Result, timeout: int) -> float:
-    return result.seconds if result.decided else 2 * timeout
-
-
-def decided_by_any(results: Results, checkers: Sequence[str]) -> list[str]:
-    return [file for file in results[FAST] if any(results[checker][file].decided for checker in checkers)]
-
-
-def print_overview(results: Results, timeout: int) -> None:
-    files = decided_by_any(results, list(results))
-    rows = []
-    for checker, own in results.items():
-        times = [result.seconds for result in own.values() if result.decided]
-        median = f"{statistics.median(times):.4f} s" if times else "-"
-        total = sum(cost(own[file], timeout) for file in files)
-        peak = max(result.megabytes for result in own.values())
-        errors = sum(result.verdict == "error" for result in own.values())
-        rows.append((checker, len(times), errors, median, f"{total:.2f} s", f"{peak:.0f} MB"))
-    title = f"{len(results[FAST])} files. Totals are over the {len(files)} that any decides; undecided costs {2 * timeout} s."
-    print_table(title, ("Checker", "Decided", "Errors", "Median of those", "Total", "Peak memory"), rows)
-
-
-def print_against_floor(results: Results, floor: float) -> None:
-    checks = [result.check_seconds for result in results[CHECKED].values() if result.check_seconds]
-    if not checks:
-        return
-    figures = {"Floor: coqc importing ZArith, QArith and Lia": floor}
-    for checker in (FAST, CHECKED):
-        figures[f"Median {checker}"] = statistics.median(r.seconds for r in results[checker].values() if r.decided)
-    figures |= {"Median check by Rocq": statistics.median(checks), "Longest check by Rocq": max(checks)}
-    rows = [(name, f"{seconds:.4f} s", f"{seconds / floor:.3f}") for name, seconds in figures.items()]
-    print_table("Against the floor.", ("Measure", "Time", "Floors"), rows)
-
-
-def print_against_peers(results: Results, peers: list[str], timeout: int) -> None:
-    rows = []
-    for peer, ours in ((peer, ours) for peer in peers for ours in (FAST, CHECKED) if ours in results):
-        files = decided_by_any(results, [peer, ours])
-        if not files:
-            continue
-        theirs, own = ([cost(results[checker][file], timeout) for file in files] for checker in (peer, ours))
-        only = [sum(not results[other][file].decided for file in files) for other in (peer, ours)]
-        mean = statistics.geometric_mean(a / b for a, b in zip(theirs, own))
-        totals = (f"{sum(theirs):.1f} s", f"{sum(own):.1f} s", f"{sum(theirs) / sum(own):.1f}")
-        rows.append((peer, ours, *only, *totals, f"{mean:.1f}"))
-    header = (
-        "Peer",
-        "lusproof",
-        "Only lusproof",
-        "Only peer",
-        "Peer's total",
-        "Total",
-        "Ratio",
-        "Geometric mean ratio",
-    )
-    print_table("Against each peer, over the files that either decides.", header, rows)
-
-
-def print_worst(results: Results, peers: list[str], timeout: int) -> None:
-    own = {file: cost(results[FAST][file], timeout) for file in decided_by_any(results, list(results))}
-    rows = [(file, f"{own[file]:.3f} s") for file in sorted(own, key=lambda file: -own[file])[:10]]
-    print_table(f"The slowest ten under {FAST}.", ("File", "Time"), rows)
-
-    checks = {file: result.check_seconds for file, result in results.get(CHECKED, {}).items() if result.check_seconds}
-    rows = [(file, f"{checks[file]:.3f} s") for file in sorted(checks, key=lambda file: -checks[file])[:10]]
-    print_table("The longest ten checks by Rocq.", ("File", "Time"), rows)
-
-    slow = [file for file in own if peers and own[file] > NOTICEABLE_SECONDS]
-    best = {file: min((cost(results[peer][file], timeout), peer) for peer in peers) for file in slow}
-    worst = sorted(slow, key=lambda file: best[file][0] / own[file])[:10]
-    table = [(f, f"{own[f]:.3f} s", best[f][1], f"{best[f][0]:.3f} s", f"{own[f] / best[f][0]:.2f}") for f in worst]
-    title = f"The worst ten against the best peer, of those that take over {NOTICEABLE_SECONDS} s."
-    print_table(title, ("File", "Time", "Best peer", "Its time", "Ratio"), table)
-
-
-def disagreements(results: Results) -> list[list[str]]:
-    def verdicts(file: str) -> set[bool]:
-        return {own[file].verdict == "falsified" for own in results.values() if own[file].decided}
-
-    return [
-        [file, *(own[file].verdict for own in results.values())] for file in results[FAST] if len(verdicts(file)) > 1
-    ]
+def run_all(
+    cases: list[Case], checkers: dict[str, Checker], arguments: argparse.Namespace
+) -> tuple[Results, list[float]]:
+    """Gives the results on the files that all checkers finished, and timings of the floor."""
+    path = arguments.out / "results.jsonl"
+    kept = kept_results(path, arguments.keep, arguments.timeout)
+    results: Results = {checker: {} for checker in checkers}
+    floors: list[float] = []
+    with path.open("a" if arguments.keep else "w") as log, contextlib.suppress(KeyboardInterrupt):
+        for done, case in enumerate(cases, 1):
+            print(f"{done}/{len(cases)} {case.name}", file=sys.stderr)
+            # Spread over the run, so that the floor meets the same load as the checks.
+            while CHECKED in checkers and len(floors) < FLOOR_RUNS * done / len(cases):
+                floors.append(measure.floor())
+            for name in (name for name in checkers if (name, case.name) not in kept):
+                result = kept[name, case.name] = checkers[name](case, arguments.timeout)
+                entry = {"checker": name, "file": case.name, "timeout": arguments.timeout, "result": asdict(result)}
+                print(json.dumps(entry), file=log, flush=True)
+            for name in checkers:
+                results[name][case.name] = kept[name, case.name]
+    return results, floors
 
 
 def main() -> int:
@@ -168,35 +115,30 @@ def main() -> int:
     cases = find_cases(arguments.corpus, arguments.only)[:: arguments.every]
     if not cases:
         sys.exit(f"error: no .lus file in {arguments.corpus} matches")
-    checkers = choose_checkers(arguments.lusproof, arguments.skip)
+    checkers = choose_checkers(arguments)
+    peers = [peer for peer in PEERS if peer in checkers]
+    programs = [[arguments.lusproof, "--version"], *([peer, PEERS[peer]] for peer in peers)]
+    versions = [measure.run(program, measure.GRACE_SECONDS).output.strip() for program in programs]
+    print(f"{'; '.join(versions)}. {os.cpu_count()} cores, {platform.machine()}, {arguments.timeout} s a file.")
     if CHECKED in checkers:
         # The first check compiles the library.
         checkers[CHECKED](Case("", Path(__file__).parent.parent / "examples/obs.lus", ()), arguments.timeout)
 
-    results: Results = {checker: {} for checker in checkers}
-    floors: list[float] = []
-    for done, case in enumerate(cases, 1):
-        print(f"{done}/{len(cases)} {case.name}", file=sys.stderr)
-        # Spread over the run, so that the floor meets the same load as the checks.
-        while CHECKED in checkers and len(floors) < FLOOR_RUNS * done / len(cases):
-            floors.append(measure.floor())
-        for name, checker in checkers.items():
-            results[name][case.name] = checker(case, arguments.timeout)
-
     arguments.out.mkdir(parents=True, exist_ok=True)
-    (arguments.out / "results.json").write_text(json.dumps(results, default=asdict, indent=1))
+    results, floors = run_all(cases, checkers, arguments)
+    if not results[FAST]:
+        return 1
     times = {checker: [r.seconds for r in own.values() if r.decided] for checker, own in results.items()}
-    (arguments.out / "cactus.svg").write_text(cactus.draw(times, len(cases)))
+    (arguments.out / "cactus.svg").write_text(cactus.draw(times, len(results[FAST])))
 
-    peers = [peer for peer in PEERS if peer in results]
-    print_overview(results, arguments.timeout)
+    tables.print_overview(results, arguments.timeout)
     if floors:
-        print_against_floor(results, statistics.median(floors))
-    print_against_peers(results, peers, arguments.timeout)
-    print_worst(results, peers, arguments.timeout)
-    disputed = disagreements(results)
-    print_table("Files on which the checkers disagree.", ("File", *results), disputed)
-    print(f"\nWrote results.json and cactus.svg in {arguments.out}")
+        tables.print_against_floor(results, statistics.median(floors))
+    tables.print_against_peers(results, peers, arguments.timeout)
+    tables.print_worst(results, peers, arguments.timeout)
+    disputed = tables.disagreements(results)
+    tables.print_table("Files on which the checkers disagree.", ("File", *results), disputed)
+    print(f"\nWrote results.jsonl and cactus.svg in {arguments.out}")
     return 1 if disputed else 0
 
 

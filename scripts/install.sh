@@ -7,7 +7,7 @@ for program in "$@"; do
     case $program in
     coqc)
         bin=${COQBIN:+$COQBIN/}
-        command -v "${bin}coqc" >/dev/null || command -v "${bin}rocq" >/dev/null || missing="$missing coq"
+        command -v "${bin}coqc" >/dev/null || command -v "${bin}rocq" >/dev/null || missing="$missing coq libcoq-stdlib"
         ;;
     cc) command -v cc >/dev/null || missing="$missing build-essential" ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv" ;;

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -70,10 +71,11 @@ def run(command: list[str], limit: float, folder: str | None = None) -> Run:
 
 def floor() -> float:
     """A run of Rocq that only imports ZArith, QArith and Lia."""
-    coqc = os.path.join(os.environ.get("COQBIN", ""), "coqc")
+    coqc, rocq = (os.path.join(os.environ.get("COQBIN", ""), name) for name in ("coqc", "rocq"))
+    command = [coqc] if shutil.which(coqc) else [rocq, "compile"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "Floor.v").write_text("Require Import ZArith QArith Lia.\n")
-        done = run([coqc, "Floor.v"], CHECK_SECONDS, folder)
+        done = run([*command, "Floor.v"], CHECK_SECONDS, folder)
     if done.status != 0:
         raise SystemExit("error: coqc cannot import ZArith, QArith and Lia")
     return done.seconds
@@ -82,7 +84,9 @@ def floor() -> float:
 def lusproof(binary: str, options: list[str], case: Case, timeout: int) -> Result:
     command = [binary, "prove", str(case.path), "--json", "--timeout", str(timeout), *case.options, *options]
     done = run(command, timeout + (GRACE_SECONDS if "--no-check" in options else CHECK_SECONDS))
-    answer = json.loads(done.output) if done.output else {"verdict": "error", "properties": []}
+    if not done.output:
+        return Result("error", done.seconds, done.megabytes)
+    answer = json.loads(done.output)
     is_open = any(entry["verdict"] == "unknown" for entry in answer["properties"])
     verdict = "unknown" if is_open and answer["verdict"] != "error" else answer["verdict"]
     return Result(verdict, done.seconds, done.megabytes, answer.get("check_seconds"))

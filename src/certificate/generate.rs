@@ -37,7 +37,7 @@ pub struct Certificate {
     pub theorems: Vec<Option<String>>,
     /// The theorem of `witness_claim steps`, and those steps.
     pub witness: Option<(String, usize)>,
-    /// For each induction.
+    /// For each induction: those of the decision, then those of each of its parts.
     pub used: Vec<Used>,
 }
 
@@ -72,7 +72,7 @@ pub fn generate(request: &Request) -> Result<Certificate, Error> {
     let &Request { instances, node, decision, .. } = request;
     let Statement { text, claims, glossary } = statement(instances);
     let (places, inductions) = (Places { instances, glossary: &glossary }, &decision.inductions[..]);
-    let Proved { denotation, proof, used } = request.prove(node, inductions)?;
+    let Proved { denotation, proof, mut used } = request.prove(node, inductions)?;
     let transfer = Transfer { places, node, inductions, as_callee: false, after: None };
     let is_vacuous = matches!(decision.verdicts[..], [Verdict::Vacuous, ..]);
     let trials = trials::trials(instances, node, decision);
@@ -80,7 +80,7 @@ pub fn generate(request: &Request) -> Result<Certificate, Error> {
     let mut terms = Terms::new("run_data");
     let trial_terms = trials.iter().map(|trial| trial_term(places, node, trial, &mut terms)).collect();
     let data = serde_json::json!({
-        "parts": (!decision.parts.is_empty()).then(|| transfer::contracts(request, &glossary)).transpose()?,
+        "parts": (!decision.parts.is_empty()).then(|| transfer::contracts(request, &glossary, &mut used)).transpose()?,
         "invariants": (!inductions.is_empty()).then(|| proof + &transfer.text(is_vacuous)),
         "trials": (!trials.is_empty()).then(|| terms.list("list trial", trial_terms, ";\n  ")),
         "pieces": terms.take(),

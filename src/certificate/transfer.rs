@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::flat::Flat;
 use super::generate::Request;
-use super::induction::{self, Error};
+use super::induction::{self, Error, Used};
 use super::places::Places;
 use super::statement::Glossary;
 use super::template::{comment, render};
@@ -72,8 +72,8 @@ struct Module {
     sections: [String; 3],
 }
 
-/// The part of Proof.v that has a module for each part of the decision.
-pub(super) fn contracts(request: &Request, glossary: &Glossary) -> Result<String, Error> {
+/// The part of Proof.v that has a module for each part of the decision. Adds what their inductions use to `used`.
+pub(super) fn contracts(request: &Request, glossary: &Glossary, used: &mut Vec<Used>) -> Result<String, Error> {
     let mut modules: Vec<Module> = Vec::new();
     for (index, part) in request.decision.parts.iter().enumerate() {
         let instances =
@@ -82,7 +82,8 @@ pub(super) fn contracts(request: &Request, glossary: &Glossary) -> Result<String
         let as_callee = part.root != request.instances.node_id(InstanceId::MAIN);
         let after = modules.iter().rfind(|module| module.as_callee).map(|module| module.name.as_str());
         let transfer = Transfer { places: Places { instances, glossary }, node, inductions, as_callee, after };
-        let induction::Proved { proof, .. } = request.prove(node, inductions)?;
+        let induction::Proved { proof, used: own, .. } = request.prove(node, inductions)?;
+        used.extend(own);
         let sections = [Flat::new(node).text(), proof, transfer.text(false)];
         modules.push(Module { name: module(index), node: comment(&node.name), as_callee, sections });
     }

@@ -31,6 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    args.junit.as_deref().map(prove::expect_junit).transpose()?;
     let console = Console::new(args.json);
     let reports = match examine(&args, &console) {
         Ok(reports) => reports,

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{Failure, print, print_error};
 use crate::evidence::{Goal, Reading};
 use crate::pipeline::{Event, Options};
-use crate::report::findings::{FileReport, Node};
+use crate::report::findings::FileReport;
 use crate::report::{json, text};
 
 /// For each file; `--json` lists them all.
@@ -24,6 +24,7 @@ pub struct Console {
     /// Of the current file.
     warnings: AtomicUsize,
     bar: ProgressBar,
+    compiling: Once,
     /// The first write that failed.
     broken: OnceLock<Failure>,
 }
@@ -38,7 +39,7 @@ impl Console {
             bar.set_style(style.expect("the template is well formed").progress_chars("=> "));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { json, quiet: false, warnings: AtomicUsize::new(0), bar, broken: OnceLock::new() }
+        Self { json, quiet: false, warnings: AtomicUsize::new(0), bar, compiling: Once::new(), broken: OnceLock::new() }
     }
 
     /// Whether to leave out all but errors and summaries.
@@ -74,10 +75,15 @@ impl Console {
         self.bar.set_prefix(if count > 1 { format!("file {number} of {count}, ") } else { String::new() });
     }
 
-    pub fn start_node(&self, node: &Node) {
+    /// Whether anyone sees a verdict before its file is finished.
+    pub fn is_live(&self) -> bool {
+        !(self.json || self.quiet) || !self.bar.is_hidden()
+    }
+
+    pub fn start_node(&self, name: &str, properties: usize) {
         self.bar.set_position(0);
-        self.bar.set_length(node.properties.len() as u64);
-        self.bar.set_message(format!("deciding node {}", node.name));
+        self.bar.set_length(properties as u64);
+        self.bar.set_message(format!("deciding node {name}"));
     }
 
     pub fn advance(&self) {
@@ -98,17 +104,18 @@ impl Console {
                 MOST_WARNINGS => self.remark("There are more warnings, which `--json` lists.\n"),
                 _ => {}
             },
-            Event::Node(node) => {
-                self.start_node(node);
-                self.detail(|| text::heading(path, node));
+            Event::Node { name, properties } => {
+                self.start_node(&name, properties);
+                self.detail(|| text::heading(path, &name));
             }
             Event::Verdict(property) => {
                 self.advance();
-                self.detail(|| text::verdict(property));
+                self.detail(|| text::verdict(path, &property));
             }
             Event::CompilingLibrary => {
                 self.stage("compiling the Rocq library");
-                self.remark("Compiling the Rocq library. This happens once, and takes about half a minute.");
+                let notice = "Compiling the Rocq library. This happens once, and takes about half a minute.";
+                self.compiling.call_once(|| self.remark(notice));
             }
             Event::Certifying => self.stage("writing the certificate"),
             Event::Checking => self.stage("Rocq is checking"),

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod batch;
 mod check;
 mod console;
 mod options;

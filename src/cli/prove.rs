@@ -1,15 +1,15 @@
 //! `gen` and `prove`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use super::batch::Batch;
 use super::console::{Console, catch_interrupts, command_line};
 use super::options::{Language, Search, seconds};
 use super::suite::{self, Member, Shard};
-use super::{Outcome, Status};
+use super::{Failure, Outcome, Status};
 use crate::evidence::files;
-use crate::pipeline::{Event, Job, Options};
+use crate::pipeline::Options;
 use crate::report::findings::FileReport;
 use crate::report::{junit, text};
 
@@ -104,47 +104,18 @@ pub fn status(reports: &[FileReport]) -> Status {
     reports.iter().map(FileReport::status).min().unwrap_or(Status::Success)
 }
 
-/// Where the traces of a file go. A printed replay command needs them somewhere, so the cache is the last resort.
-fn trace_folder(member: &Member, options: &Options, output: &Output) -> Option<PathBuf> {
-    let stem = suite::stem(&member.path);
-    let unique = |path: &Path| format!("{stem}-{}", &files::sha256(path.as_os_str().as_encoded_bytes())[..8]);
-    match &output.traces {
-        Some(folder) => Some(folder.join(if member.shares_stem { unique(&member.path) } else { stem })),
-        None if output.json || output.quiet || options.out.is_some() => None,
-        None => Some(options.rocq.cache.join("traces").join(unique(&std::path::absolute(&member.path).ok()?))),
-    }
-}
-
 /// Runs the pipeline on each file, and shows what it finds.
-pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<FileReport>, super::Failure> {
+pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<FileReport>, Failure> {
+    output.junit.as_deref().map(expect_junit).transpose()?;
     let options = Options { explain: !output.json && !output.quiet, ..options };
     catch_interrupts(&options);
     let console = Console::new(output.json).quiet(output.quiet);
-    let mut reports: Vec<FileReport> = Vec::new();
-    for member in members {
-        if options.interrupt.load(Ordering::SeqCst) && !reports.is_empty() {
-            // Going on would replace the certificates of the files that are left by empty ones.
-            let report = FileReport { path: member.path.clone(), check_interrupted: true, ..FileReport::default() };
-            if output.json {
-                console.finish_file(&report, &options.reading);
-            }
-            reports.push(report);
-            continue;
-        }
-        console.start_file(reports.len() + 1, members.len());
-        let on_event = |event: Event| console.event(&member.path, event);
-        let traces = trace_folder(member, &options, output);
-        let job =
-            Job { shares_stem: member.shares_stem, traces, on_event: &on_event, ..Job::new(&member.path, &options) };
-        let report = job.run();
-        console.finish_file(&report, &options.reading);
-        if members.len() > 1 && !output.quiet {
-            console.say(|| "\n".into());
-        }
-        reports.push(report);
-    }
+    let reports = Batch { members, options: &options, output, console: &console }.run();
     if members.len() != 1 {
         console.say(|| text::total(&reports));
+    }
+    if !output.quiet {
+        console.say(|| text::advice(&reports).into());
     }
     if let Some(out) = options.out.as_ref().filter(|_| reports.iter().any(FileReport::awaits_check)) {
         console.say(|| format!("To have Rocq check: make -C {}\n", command_line([out.display().to_string()])));
@@ -153,4 +124,13 @@ pub fn run(members: &[Member], options: Options, output: &Output) -> Result<Vec<
         files::write(path, junit::render(&reports).as_bytes())?;
     }
     console.close().map(|()| reports)
+}
+
+/// Fails if the results would replace some other file, as they would after `--junit *.lus`.
+pub fn expect_junit(path: &Path) -> Result<(), Failure> {
+    if junit::may_replace(path) {
+        return Ok(());
+    }
+    let message = format!("{} is not a file of JUnit results, so it is left alone", path.display());
+    Err(Failure::new(Status::Usage, message, "name a new file, as in `--junit results.xml`"))
 }

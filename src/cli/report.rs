@@ -31,6 +31,7 @@ pub fn run(args: Args) -> Outcome {
         sources: &reopened.model.sources,
         program: &reopened.model.elaborated.program,
         statements: &reopened.statements,
+        is_outdated: manifest.changed_original(&args.folder).is_some_and(|path| path.exists()),
         facts: facts(&args.folder, manifest),
     });
     let uses_smtcoq = archive.certificates.iter().any(|(_, manifest)| manifest.method.backend == Backend::SmtCoq);

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Outcome {
     let console = Console::new(args.json);
     let on_event = |event: Event| match event {
         Event::Verdict(_) => console.advance(),
-        Event::Node(node) => console.start_node(node),
+        Event::Node { name, properties } => console.start_node(&name, properties),
         _ => console.event(&args.file, event),
     };
     let mut report = Job { on_event: &on_event, ..Job::new(&args.file, &options) }.run();

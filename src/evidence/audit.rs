@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Sums, is_inside, names_in};
-use super::folder::{CERTS, CHECKED, INDEX, SUMS};
+use super::folder::{CERTS, INDEX, SUMS};
 use super::library::PROJECT;
-use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION};
+use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION, acceptance};
 use crate::report::{Failure, Status};
 
 /// For each release, its version and the digest of its library.
@@ -38,6 +38,11 @@ impl Archive {
         }
         let folders = names_in(&certs).into_iter().map(|name| certs.join(name)).filter(|path| path.is_dir());
         let certificates: Vec<_> = folders.map(|path| Self::read(root, path)).collect::<Result<_, _>>()?;
+        if root.is_file() {
+            let message = format!("{} is a file, and not a folder of certificates", root.display());
+            let help = "`lusproof prove FILE` checks a Lustre file, and `lusproof gen FILE` writes such a folder";
+            return Err(Failure::new(Status::Usage, message, help));
+        }
         if certificates.is_empty() {
             let message = format!("there is no certificate in {}", root.display());
             return Err(Failure::new(Status::Refused, message, "write one with `lusproof gen FILE --out DIR`"));
@@ -134,17 +139,14 @@ impl Archive {
             return Err(Self::flaw(cause.split("\nerror: ").next().unwrap_or(cause).trim_end().into()).into());
         }
 
-        let folders = self
-            .certificates
-            .iter()
-            .flat_map(|(folder, manifest)| manifest.findings.nodes.iter().map(move |node| folder.join(&node.folder)));
-        for folder in folders {
+        for (folder, manifest) in &self.certificates {
             let name = folder.strip_prefix(&self.root).expect("a certificate lies in its archive");
-            ["Proof.v", "Statement.v"]
-                .iter()
-                .try_for_each(|file| self.refuse_if_stale(&name.join(file), work.path()))?;
-            // The folder may well be read-only.
-            let _ = files::replace(&folder.join(CHECKED), format!("{}\n", rocq.version).as_bytes());
+            for node in &manifest.findings.nodes {
+                self.refuse_if_stale(&name.join(node.file("Proof.v")), work.path())?;
+                self.refuse_if_stale(&name.join(node.file("Statement.v")), work.path())?;
+                // The folder may well be read-only.
+                let _ = acceptance::write(folder, node, &rocq.version);
+            }
         }
         Ok((output.text, rocq.version))
     }

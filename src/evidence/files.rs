@@ -105,8 +105,10 @@ pub fn way(folder: &Path, file: &Path) -> std::io::Result<String> {
     Ok(path.to_string_lossy().into_owned())
 }
 
+/// Other users of the machine cannot read it, since it may hold a design.
 pub fn temporary_folder() -> Result<tempfile::TempDir, Failure> {
-    tempfile::TempDir::with_prefix("lusproof-").map_err(Failure::io("write in", &std::env::temp_dir()))
+    let folder = tempfile::Builder::new().prefix("lusproof-").permissions(Permissions::from_mode(0o700)).tempdir();
+    folder.map_err(Failure::io("write in", &std::env::temp_dir()))
 }
 
 /// Creates `folder`, and keeps other runs out of it until the result is dropped.

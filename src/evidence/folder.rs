@@ -9,15 +9,13 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, Sums};
 use super::library::not_ours;
-use super::{Library, Manifest};
+use super::{Library, Manifest, acceptance};
 use crate::report::{Failure, html};
 
 pub(super) const CERTS: &str = "certs";
 /// Has a file for each source that ever had a certificate, so that a missing one is noticed.
 pub(super) const INDEX: &str = "certs/.index";
 pub(super) const SUMS: &str = "SHA256SUMS";
-/// Holds the version of Rocq that accepted the Proof.v beside it.
-pub const CHECKED: &str = "checked.txt";
 
 /// A folder for certificates, which need not exist yet.
 pub struct Folder {
@@ -127,7 +125,7 @@ impl Certificate {
         for name in &found {
             let (path, text) = (self.path.join(name), name.to_string_lossy());
             let is_product =
-                text == SUMS || name.ends_with(CHECKED) || is_compiled(name) || text.contains(files::DRAFT);
+                text == SUMS || name.ends_with(acceptance::FILE) || is_compiled(name) || text.contains(files::DRAFT);
             if edited.contains(&&*text) || (text == Manifest::FILE && !sums.contains_key(&*text)) {
                 kept.push(set_aside(&path)?);
             } else if is_product || sums.contains_key(&*text) {

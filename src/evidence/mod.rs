@@ -7,6 +7,7 @@
 //! certs/NAME/[node_MAIN/]                   the four Rocq files, verdicts.tsv, traces/
 //! ```
 
+pub mod acceptance;
 mod audit;
 pub mod files;
 mod folder;
@@ -16,7 +17,7 @@ mod rocq;
 mod settings;
 
 pub use audit::Archive;
-pub use folder::{CHECKED, Certificate, Folder};
+pub use folder::{Certificate, Folder};
 pub use library::Library;
 pub use manifest::{Manifest, SourceCopy, local_path};
 pub use rocq::{Rocq, RocqSetup, Stopped, locate};

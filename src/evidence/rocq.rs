@@ -17,6 +17,8 @@ use nix::unistd::Pid;
 use super::{Library, files};
 use crate::report::{Failure, Status};
 
+const INSTALL: &str = "run `sudo apt-get install coq libcoq-stdlib make`, or `opam install rocq-prover`";
+
 /// How Rocq is run. `COQBIN` or the PATH says which.
 #[derive(Clone, Debug)]
 pub struct RocqSetup {
@@ -96,8 +98,7 @@ pub fn locate() -> Result<PathBuf, Failure> {
         Failure::new(
             Status::Missing,
             format!("Rocq (Coq) is not installed: there is no coqc or rocq in {place}"),
-            "run `sudo apt-get install coq` or `opam install rocq-prover`, or set COQBIN to its folder;\n\
-             `lusproof prove --no-check` gives verdicts without it",
+            format!("{INSTALL}, or set COQBIN to its folder;\n`lusproof prove --no-check` gives verdicts without it"),
         )
     })
 }
@@ -149,7 +150,7 @@ impl<'a> Rocq<'a> {
             let output = self.run(Command::new(program).args(subcommand).arg(question))?;
             if !output.success {
                 let message = format!("{} does not run:\n{}", program.display(), output.last_lines());
-                return Err(Failure::new(Status::Missing, message, "install Rocq again: `apt-get install coq`").into());
+                return Err(Failure::new(Status::Missing, message, INSTALL).into());
             }
             description += &output.text;
         }
@@ -159,16 +160,23 @@ impl<'a> Rocq<'a> {
     /// The result takes its place by a rename, so no other run finds it half built. The cache must be locked.
     fn compile_library(&self) -> Result<(), Stopped> {
         let cache = self.cache();
+        let entries = fs::read_dir(cache).into_iter().flatten().flatten();
+        for abandoned in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(files::DRAFT)) {
+            let _ = fs::remove_dir_all(abandoned.path());
+        }
         let scratch = tempfile::TempDir::with_prefix_in(files::DRAFT, cache).map_err(Failure::io("write in", cache))?;
         let draft = scratch.path().join("new");
         self.library.install(&draft)?;
         let mut make = Command::new("make");
         make.arg("library").current_dir(&draft).env_remove("MAKEFLAGS");
         let output = self.run_within(&mut make, self.setup.limit * self.library.sources().count() as u32)?;
+        if output.text.contains("Cannot find a physical path") {
+            let message = format!("{} is installed without its standard library", self.version);
+            return Err(Failure::new(Status::Missing, message, INSTALL).into());
+        }
         if !output.success {
             let message = format!("{} cannot compile the library:\n{}", self.version, output.last_lines());
-            let help =
-                format!("lusproof needs Coq 8.16 or later with its standard library, and room in {}", cache.display());
+            let help = format!("lusproof needs Coq 8.16 or later, and room in {}", cache.display());
             return Err(Failure::new(Status::Internal, message, help).into());
         }
         let _ = fs::rename(&self.compiled, scratch.path().join("old"));
@@ -270,7 +278,7 @@ impl<'a> Rocq<'a> {
         };
         let (mut child, mut reader) = spawn().map_err(|error: io::Error| {
             let message = format!("cannot run {}: {error}", program.display());
-            Failure::new(Status::Missing, message, "run `sudo apt-get install coq make`")
+            Failure::new(Status::Missing, message, INSTALL)
         })?;
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::needs::Needs;
 use super::search::Decided;
-use super::{Model, Options};
+use super::{Model, Options, needs};
 use crate::certificate::{self, Request, induction};
 use crate::report::findings::Findings;
 use crate::report::{Failure, Status};
@@ -22,7 +21,7 @@ pub fn rocq_files(
     findings: &mut Findings,
 ) -> Result<BTreeMap<String, Vec<u8>>, Failure> {
     let mut files = BTreeMap::new();
-    for (Decided { instances, node, decision }, found) in decided.iter().zip(&mut findings.nodes) {
+    for (decided @ Decided { instances, node, decision }, found) in decided.iter().zip(&mut findings.nodes) {
         let (backend, deadline) = (options.method.backend, Instant::now().checked_add(options.timeout.max(LEAST_TIME)));
         let request = Request { instances, node, decision, backend, stop: Arc::default(), deadline };
         let certificate = certificate::generate(&request).map_err(|error| match error {
@@ -41,14 +40,8 @@ pub fn rocq_files(
         if let (Some(witness), Some((theorem, steps))) = (&mut found.witness, certificate.witness) {
             (witness.theorem, witness.steps) = (Some(theorem), steps);
         }
-        if options.out.is_none() {
-            continue;
-        }
-        let needs = Needs::new(instances, node);
-        for ((proof, induction), used) in found.proofs.iter_mut().zip(&decision.inductions).zip(&certificate.used) {
-            for place in needs.of(&induction.properties, used).into_iter().map(|span| model.place(span)) {
-                proof.needs.entry(place.file).or_default().insert(place.line);
-            }
+        if options.out.is_some() {
+            needs::record(model, decided, &certificate.used, found);
         }
     }
     Ok(files)

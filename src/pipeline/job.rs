@@ -6,10 +6,9 @@ use std::time::Instant;
 
 use super::search::Decided;
 use super::{Event, Model, Options, certify, traces};
-use crate::certificate::Backend;
 use crate::core::{Instances, uninitialized};
-use crate::evidence::{self, CHECKED, Certificate, Folder, Library, Manifest, Rocq, Stopped, files};
-use crate::report::findings::{FileReport, Findings, Verdict};
+use crate::evidence::{self, Certificate, Folder, Manifest, files};
+use crate::report::findings::{FileReport, Findings, Node, Verdict};
 use crate::report::{Failure, Message, Status};
 use crate::source::{Diagnostic, Sources};
 
@@ -22,32 +21,55 @@ pub struct Job<'a> {
     /// A folder for its traces as CSV and VCD, besides the certificate's.
     pub traces: Option<PathBuf>,
     pub on_event: &'a (dyn Fn(Event) + Sync),
+    /// Whether verdicts are announced as the engines find them, and not only once the search on their node is over.
+    pub streams: bool,
+    /// How many main nodes Rocq may check at a time.
+    pub checks_at_once: usize,
+}
+
+/// A file whose search is over, and whose certificate, if it has one, waits for Rocq.
+pub struct Searched {
+    pub(super) report: FileReport,
+    pub(super) start: Instant,
+    pub(super) home: Option<Home>,
+}
+
+/// Where a certificate lies while Rocq checks it.
+pub(super) enum Home {
+    Kept(Certificate),
+    Scratch(tempfile::TempDir),
 }
 
 impl<'a> Job<'a> {
     pub fn new(path: &'a Path, options: &'a Options) -> Self {
-        Self { path, options, shares_stem: false, traces: None, on_event: &|_| () }
+        let checks_at_once = options.jobs;
+        Self { path, options, shares_stem: false, traces: None, on_event: &|_| (), streams: true, checks_at_once }
     }
 
     /// The current thread needs a stack of [`crate::STACK_SIZE`].
     pub fn run(&self) -> FileReport {
-        let start = Instant::now();
-        let mut report = FileReport { path: self.path.into(), ..FileReport::default() };
-        match catch_unwind(AssertUnwindSafe(|| self.attempt(start, &mut report))) {
-            Ok(Ok(())) => {}
-            Ok(Err(Stopped::Interrupted)) => report.check_interrupted = true,
-            Ok(Err(Stopped::Failed(failure))) => report.failure = Some(failure),
-            Err(_) => report.failure = Some(Failure::bug(format!("lusproof crashed on {}", self.path.display()))),
-        }
-        report.time = start.elapsed();
-        report
+        self.finish(self.start())
     }
 
-    fn attempt(&self, start: Instant, report: &mut FileReport) -> Result<(), Stopped> {
+    /// Does all but run Rocq. The current thread needs a stack of [`crate::STACK_SIZE`].
+    pub fn start(&self) -> Searched {
+        let start = Instant::now();
+        let mut report = FileReport { path: self.path.into(), ..FileReport::default() };
+        let crashed = |_| Err(Failure::bug(format!("lusproof crashed on {}", self.path.display())));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.attempt(start, &mut report))).unwrap_or_else(crashed);
+        let home = outcome.unwrap_or_else(|failure| {
+            report.failure = Some(failure);
+            None
+        });
+        let has_theorem = report.findings.nodes.iter().any(Node::has_theorem);
+        Searched { report, start, home: home.filter(|_| self.options.check && has_theorem) }
+    }
+
+    fn attempt(&self, start: Instant, report: &mut FileReport) -> Result<Option<Home>, Failure> {
         let Options { reading, method, .. } = self.options;
         if self.path.is_dir() {
             let message = format!("there is no .lus file in {}", self.path.display());
-            return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some").into());
+            return Err(Failure::new(Status::Refused, message, "name a Lustre file, or a folder that has some"));
         }
         let stem = reading.goal.name(&self.path.file_stem().unwrap_or_default().to_string_lossy());
         let earlier = self.withdraw_if_stale(&stem, report)?;
@@ -73,8 +95,8 @@ impl<'a> Job<'a> {
         let mut scratch = None;
         if let Some(findings) = kept.as_ref().and_then(|(place, manifest)| reuse(place, manifest, &model, &mains)) {
             for node in &findings.nodes {
-                (self.on_event)(Event::Node(node));
-                node.properties.iter().for_each(|property| (self.on_event)(Event::Verdict(property)));
+                (self.on_event)(Event::node(node));
+                node.properties.iter().for_each(|property| (self.on_event)(Event::Verdict(property.clone().into())));
             }
             (report.findings, report.up_to_date) = (findings, true);
         } else {
@@ -92,14 +114,11 @@ impl<'a> Job<'a> {
         if let Err(failure) = traces::publish(report, self.traces.as_deref()) {
             self.warn_plainly(report, Diagnostic::new(None, failure.to_string()));
         }
-        match report.certificate.clone().or(scratch.as_ref().map(|scratch| scratch.path().into())) {
-            Some(folder) if self.options.check => self.check(&folder, report),
-            _ => Ok(()),
-        }
+        Ok(certificate.map(Home::Kept).or(scratch.map(Home::Scratch)))
     }
 
     fn warn(&self, report: &mut FileReport, warning: Message) {
-        (self.on_event)(Event::Warning(&warning));
+        (self.on_event)(Event::Warning(warning.clone().into()));
         report.warnings.push(warning);
     }
 
@@ -158,27 +177,6 @@ impl<'a> Job<'a> {
         let scratch = files::temporary_folder()?;
         contents.iter().try_for_each(|(name, bytes)| files::write(&scratch.path().join(name), bytes))?;
         Ok(scratch)
-    }
-
-    fn check(&self, folder: &Path, report: &mut FileReport) -> Result<(), Stopped> {
-        let mut nodes = report.findings.nodes.iter().filter(|node| node.has_theorem()).peekable();
-        if nodes.peek().is_none() {
-            return Ok(());
-        }
-        let on_compile = || (self.on_event)(Event::CompilingLibrary);
-        let rocq = Rocq::new(Library::own(), self.options.rocq.clone(), &on_compile)?;
-        (self.on_event)(Event::Checking);
-        let start = Instant::now();
-        for node in nodes {
-            let checked = rocq.check(&folder.join(&node.folder));
-            if matches!(checked, Err(Stopped::Failed(_))) && self.options.method.backend == Backend::SmtCoq {
-                rocq.require_smtcoq()?;
-            }
-            checked?;
-            files::replace(&folder.join(node.file(CHECKED)), format!("{}\n", rocq.version).as_bytes())?;
-        }
-        (report.checked_by, report.check_time) = (Some(rocq.version), start.elapsed());
-        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The whole job on one file: read it, decide its properties, write the certificate, and have Rocq check it.
 
 mod certify;
+mod check;
 mod goal;
 mod job;
 mod model;
@@ -15,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use std::thread;
 use std::time::Duration;
 
-pub use job::Job;
+pub use job::{Job, Searched};
 pub use model::Model;
 pub use recheck::{Reopened, reopen};
 pub use search::Problem;
@@ -60,21 +61,30 @@ impl Default for Options {
 }
 
 /// What a [`Job`] tells its caller while it runs, from any thread.
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
-    Warning(&'a Message),
+#[derive(Clone, Debug)]
+pub enum Event {
+    Warning(Box<Message>),
     /// Work starts on a main node. Its verdicts follow.
-    Node(&'a Node),
-    Verdict(&'a Property),
+    Node {
+        name: String,
+        properties: usize,
+    },
+    Verdict(Box<Property>),
     /// Rocq starts on the library, which takes a while, and happens once.
     CompilingLibrary,
     Certifying,
     Checking,
 }
 
+impl Event {
+    fn node(node: &Node) -> Self {
+        Self::Node { name: node.name.clone(), properties: node.properties.len() }
+    }
+}
+
 /// Runs a [`Job`] that nobody watches, on a thread with a stack of [`crate::STACK_SIZE`].
 pub fn prove(path: impl AsRef<Path>, options: &Options) -> FileReport {
-    let job = Job::new(path.as_ref(), options);
+    let job = Job { streams: false, ..Job::new(path.as_ref(), options) };
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(crate::STACK_SIZE).spawn_scoped(scope, || job.run());
         worker.expect("a thread can be started").join().expect("a job catches its panics")

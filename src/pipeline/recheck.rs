@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Model, traces};
-use crate::evidence::{Archive, CHECKED, Manifest, files};
+use crate::evidence::{Archive, Manifest, acceptance, files};
 use crate::report::Failure;
 use crate::report::findings::FileReport;
 
@@ -46,9 +46,9 @@ pub fn reopen(folder: &Path, manifest: &Manifest) -> Result<Reopened, Failure> {
     traces::restore(folder, &mains, &mut findings)?;
     findings.notes.clone_from(&model.elaborated.notes);
 
-    let stamps = findings.nodes.iter().filter(|node| node.has_theorem()).map(|node| folder.join(node.file(CHECKED)));
-    let versions: Option<Vec<String>> = stamps.map(|stamp| fs::read_to_string(stamp).ok()).collect();
-    let checked_by = versions.and_then(|versions| Some(versions.first()?.trim().to_owned()));
+    let proved = findings.nodes.iter().filter(|node| node.has_theorem());
+    let versions: Option<Vec<String>> = proved.map(|node| acceptance::read(folder, node)).collect();
+    let checked_by = versions.and_then(|versions| versions.into_iter().next());
     let (path, certificate) = (copies[0].0.clone(), Some(folder.into()));
     let mut report = FileReport { path, findings, certificate, checked_by, ..FileReport::default() };
     traces::publish(&mut report, None)?;

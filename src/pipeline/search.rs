@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use super::{Event, Job};
 use crate::core::{Check, InstanceId, Instances, NodeId, Value, replay};
-use crate::engine::{self, Decision, Reason, hints};
+use crate::engine::{self, Decision, Induction, Reason, hints};
 use crate::nlustre::{self, Expr, Origin};
 use crate::report::findings::{self, Findings, Proof, Property, Verdict, Witness};
 use crate::report::trace::{Reading, Role, Signal, Trace};
-use crate::report::{Failure, Status};
+use crate::report::{Failure, Status, text};
 
 /// A main node after the search.
 pub struct Decided<'a> {
@@ -33,7 +33,8 @@ impl Job<'_> {
         let mut errors: Vec<Vec<_>> = vec![Vec::new(); given.len()];
         let problems = mains.iter().map(|instances| {
             let nodes = earlier.nodes.iter().filter(|node| node.name == instances.main().name);
-            let texts = given.iter().chain(nodes.flat_map(|node| &node.proofs).flat_map(|proof| &proof.lemmas));
+            let proofs = nodes.flat_map(|node| &node.proofs).filter(|proof| proof.callee.is_none());
+            let texts = given.iter().chain(proofs.flat_map(|proof| &proof.lemmas));
             let keep = texts.clone().flat_map(|text| hints::names(text)).collect();
             let node = nlustre::normalize(instances, &nlustre::Options { keep, ..Default::default() });
             let mut problem = Problem { node, hints: Vec::new(), given: Vec::new() };
@@ -104,14 +105,18 @@ impl Job<'_> {
         options: &engine::Options,
         found: &mut findings::Node,
     ) -> Result<Decision, Failure> {
-        (self.on_event)(Event::Node(found));
+        (self.on_event)(Event::node(found));
         let announce = |index: usize, verdict: &engine::Verdict| {
             let property = judge(instances, node, index, verdict, found.properties[index].clone())?;
-            (self.on_event)(Event::Verdict(&property));
+            (self.on_event)(Event::Verdict(property.clone().into()));
             Ok::<_, Failure>(property)
         };
         let announced: Vec<OnceLock<_>> = node.properties.iter().map(|_| OnceLock::new()).collect();
-        let on_verdict = |index: usize, verdict: &engine::Verdict| _ = announced[index].set(announce(index, verdict));
+        let on_verdict = |index: usize, verdict: &engine::Verdict| {
+            if self.streams {
+                let _ = announced[index].set(announce(index, verdict));
+            }
+        };
         let decision = match self.options.method.compositional {
             true => engine::decide_by_contracts(instances, node, options, &on_verdict),
             false => engine::decide(node, options, &on_verdict),
@@ -157,7 +162,7 @@ fn judge(
         engine::Verdict::Unknown { reason, depth } => {
             property.depth = Some(*depth);
             property.reason = Some(match reason {
-                Reason::Timeout => "time ran out".into(),
+                Reason::Timeout => text::TIMED_OUT.into(),
                 Reason::Interrupted => "interrupted".into(),
                 Reason::Incomplete => "the solver gave up on its arithmetic".into(),
                 Reason::NoWitness => "no run was found that meets the assumptions".into(),
@@ -185,24 +190,25 @@ fn window_trace(node: &nlustre::Node, window: &[Vec<Value>]) -> Trace {
 }
 
 impl Decided<'_> {
+    /// Each flat node that has proofs, with its root and those: the main node's own, then the parts.
+    pub(super) fn proofs(&self) -> impl Iterator<Item = (NodeId, &nlustre::Node, &[Induction])> {
+        let parts = self.decision.parts.iter().map(|part| (part.root, &part.node, &part.inductions[..]));
+        [(self.instances.node_id(InstanceId::MAIN), &self.node, &self.decision.inductions[..])].into_iter().chain(parts)
+    }
+
     /// Lemmas that were not minimized explain nothing, and can be many.
     fn record_proofs(&self, found: &mut findings::Node, with_lemmas: bool) {
-        for (index, induction) in self.decision.inductions.iter().enumerate() {
-            let lemmas = induction.lemmas.iter().filter(|_| with_lemmas).map(|lemma| hints::show(&self.node, lemma));
-            found.proofs.push(Proof { k: induction.k, lemmas: lemmas.collect(), ..Proof::default() });
-            for &proved in &induction.properties {
-                (found.properties[proved].proof, found.properties[proved].k) = (Some(index), Some(induction.k));
-            }
-        }
         let name = |node: NodeId| self.instances.program().nodes[node.0 as usize].name.clone();
-        for part in &self.decision.parts {
-            if part.root != self.instances.node_id(InstanceId::MAIN) {
-                found.proved_contracts.push(name(part.root));
-                continue;
+        for (root, node, inductions) in self.proofs() {
+            let callee = (root != self.instances.node_id(InstanceId::MAIN)).then(|| name(root));
+            for &Induction { k, ref properties, ref lemmas } in inductions {
+                for &proved in properties.iter().filter(|_| callee.is_none()) {
+                    (found.properties[proved].proof, found.properties[proved].k) = (Some(found.proofs.len()), Some(k));
+                }
+                let lemmas = lemmas.iter().filter(|_| with_lemmas).map(|lemma| hints::show(node, lemma)).collect();
+                found.proofs.push(Proof { k, callee: callee.clone(), lemmas, ..Proof::default() });
             }
-            for induction in &part.inductions {
-                induction.properties.iter().for_each(|&proved| found.properties[proved].k = Some(induction.k));
-            }
+            found.proved_contracts.extend(callee);
         }
         found.proved_contracts.dedup();
         for (property, nodes) in &self.decision.weak_contracts {

@@ -21,6 +21,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// In the order in which they are counted up.
+    pub const ALL: [Self; 4] = [Self::Valid, Self::Falsified, Self::Vacuous, Self::Unknown];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Falsified => "falsified",
@@ -45,6 +48,13 @@ pub struct Place {
     pub file: String,
     pub line: usize,
     pub column: usize,
+}
+
+impl Place {
+    /// With its file named from where the user's own is called `source`, so that editors and terminals find it.
+    pub fn seen_with(&self, source: &Path) -> Self {
+        Self { file: source.with_file_name(&self.file).display().to_string(), ..*self }
+    }
 }
 
 impl fmt::Display for Place {
@@ -91,6 +101,9 @@ pub struct Property {
     pub proof: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
+    /// The variables that it speaks of, but whose equations its proof does not need.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignores: Vec<String>,
     /// The callees whose contracts did not suffice, so that their bodies were used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weak_contracts: Vec<String>,
@@ -124,6 +137,9 @@ pub struct Assumption {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Proof {
     pub k: usize,
+    /// The callee that it is about, if it proves one on its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callee: Option<String>,
     pub lemmas: Vec<String>,
     /// The first lines of the equations and assumptions that its refutations use, by file.
     #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]

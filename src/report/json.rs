@@ -49,6 +49,9 @@ struct PropertyEntry<'a> {
     node: &'a str,
     #[serde(skip_serializing_if = "str::is_empty")]
     instance: &'a str,
+    /// If it stands in an included file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     line: usize,
     verdict: Verdict,
     certified: bool,
@@ -76,6 +79,7 @@ impl<'a> PropertyEntry<'a> {
             name: &property.clause.name,
             node: &node.name,
             instance: &property.clause.instance,
+            file: Some(property.clause.place.seen_with(&report.path).file).filter(|file| report.path != *file),
             line: property.clause.place.line,
             verdict: property.verdict,
             certified: report.is_certified(property),

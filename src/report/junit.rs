@@ -1,5 +1,7 @@
 //! Verdicts as JUnit XML, which CI servers show: a suite a file, and a test case a property.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::findings::{FileReport, Verdict};
@@ -22,6 +24,7 @@ struct Suite {
 struct Case {
     name: String,
     class: String,
+    file: String,
     line: Option<usize>,
     problem: Option<Problem>,
 }
@@ -39,6 +42,7 @@ fn suite(report: &FileReport) -> Suite {
     let properties = report.findings.properties().map(|(node, property)| Case {
         name: property.clause.title(),
         class: format!("{name}:{}", node.name),
+        file: property.clause.place.seen_with(&report.path).file,
         line: Some(property.clause.place.line),
         problem: (property.verdict != Verdict::Valid).then(|| Problem {
             element: if property.verdict == Verdict::Falsified { "failure" } else { "error" },
@@ -50,6 +54,7 @@ fn suite(report: &FileReport) -> Suite {
     let unchecked = report.findings.unchecked.iter().map(|property| Case {
         name: property.name.clone(),
         class: format!("{name}:{}", property.node),
+        file: property.place.seen_with(&report.path).file,
         line: Some(property.place.line),
         problem: Some(Problem {
             element: "skipped",
@@ -61,6 +66,7 @@ fn suite(report: &FileReport) -> Suite {
     let errors = report.failure.iter().flat_map(|failure| &failure.messages).map(|error| Case {
         name: error.message.clone(),
         class: name.clone(),
+        file: error.file.clone().unwrap_or_else(|| name.clone()),
         line: error.line,
         problem: Some(Problem {
             element: "error",
@@ -74,6 +80,12 @@ fn suite(report: &FileReport) -> Suite {
     let time = format!("{:.3}", report.time.as_secs_f64());
     let (failures, errors, skipped) = (count("failure"), count("error"), count("skipped"));
     Suite { name, tests: cases.len(), failures, errors, skipped, time, cases }
+}
+
+/// Whether nothing but earlier results would be lost by writing to `path`.
+pub fn may_replace(path: &Path) -> bool {
+    let is_results = |bytes: Vec<u8>| bytes.is_empty() || String::from_utf8_lossy(&bytes).contains("<testsuite");
+    !path.is_file() || std::fs::read(path).is_ok_and(is_results)
 }
 
 pub fn render(reports: &[FileReport]) -> String {

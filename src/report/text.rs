@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use super::findings::{FileReport, Findings, Node, Property, Verdict};
+use super::findings::{FileReport, Node, Property, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
+pub const TIMED_OUT: &str = "time ran out";
 pub const TABLE_WIDTH: usize = 110;
 /// Longer lists are cut; `--json` and the manifest have them in full.
 const MOST_LISTED: usize = 40;
@@ -36,8 +37,8 @@ fn listed(lines: impl ExactSizeIterator<Item = String>, depth: usize) -> String 
     lines.take(MOST_LISTED).chain(more).map(|line| indented(&line, depth)).collect()
 }
 
-pub fn heading(path: &Path, node: &Node) -> String {
-    format!("{BOLD}{}{BOLD:#}: node {BOLD}{}{BOLD:#}\n", path.display(), node.name)
+pub fn heading(path: &Path, node: &str) -> String {
+    format!("{BOLD}{}{BOLD:#}: node {BOLD}{node}{BOLD:#}\n", path.display())
 }
 
 /// What a verdict means for this property, where the word alone does not say.
@@ -58,11 +59,20 @@ pub fn meaning(property: &Property) -> Option<String> {
     })
 }
 
-/// One verdict, with its trace.
-pub fn verdict(property: &Property) -> String {
+/// What makes a valid property say less than it seems to.
+pub fn ignored(property: &Property) -> Option<String> {
+    let verb = if property.ignores.len() == 1 { "is" } else { "are" };
+    let names: Vec<&str> = property.ignores.iter().map(String::as_str).take(3).collect();
+    let more = if names.len() < property.ignores.len() { " and others" } else { "" };
+    (!names.is_empty()).then(|| format!("holds whatever {}{more} {verb}", names.join(", ")))
+}
+
+/// One verdict on the file at `path`, with its trace.
+pub fn verdict(path: &Path, property: &Property) -> String {
     let (style, name, clause) = (style(property.verdict), property.verdict.name(), &property.clause);
     let meaning = meaning(property).map(|meaning| format!(": {meaning}")).unwrap_or_default();
-    let mut text = format!("  {style}{name:9}{style:#}  {}{meaning}  {DIM}{}{DIM:#}\n", clause.title(), clause.place);
+    let place = clause.place.seen_with(path);
+    let mut text = format!("  {style}{name:9}{style:#}  {}{meaning}  {DIM}{place}{DIM:#}\n", clause.title());
     if let Some(trace) = &property.trace {
         let _ = writeln!(text, "\n{}", indented(&trace.table(TABLE_WIDTH), 6));
     }
@@ -86,7 +96,7 @@ fn reasons(node: &Node) -> String {
     let lines = lines.map(|(proof, proved)| {
         let names: Vec<String> = proved.iter().take(3).map(|property| property.clause.title()).collect();
         let subject = match proved.len() {
-            0 => "on the way".into(),
+            0 => proof.callee.as_ref().map_or("on the way".into(), |callee| format!("about node {callee}")),
             1..=3 => names.join(", "),
             count => format!("{} and {} more", names.join(", "), count - 3),
         };
@@ -113,14 +123,14 @@ fn section(title: &str, lines: Vec<String>) -> String {
     if lines.is_empty() { String::new() } else { format!("  {BOLD}{title}{BOLD:#}\n{}", listed(lines.into_iter(), 4)) }
 }
 
-fn assumptions(node: &Node) -> String {
+fn assumptions(path: &Path, node: &Node) -> String {
     let mut all: Vec<_> = node.assumptions.iter().collect();
     all.sort_by_key(|assumption| !assumption.restricts_state);
     let lines = all.iter().map(|assumption| {
         let flag =
             format!("\n    {NOTICE}depends on state or outputs, so it can hide a fault by ending the run{NOTICE:#}");
         let (clause, flag) = (&assumption.clause, if assumption.restricts_state { &*flag } else { "" });
-        format!("{}  {DIM}{}, {}{DIM:#}{flag}", clause.title(), assumption.kind, clause.place)
+        format!("{}  {DIM}{}, {}{DIM:#}{flag}", clause.title(), assumption.kind, clause.place.seen_with(path))
     });
     let mut text = section("Assumed", lines.collect());
     if let Some(witness) = node.witness.as_ref().filter(|witness| witness.is_longest) {
@@ -141,37 +151,49 @@ pub fn details(report: &FileReport, replay: &dyn Fn(&Node, &Path) -> String) -> 
             reasons(node),
             contracts(node),
             section("Dropped hints", dropped.collect()),
-            assumptions(node),
+            assumptions(&report.path, node),
             section("Replay", traces.map(|trace| replay(node, trace)).collect()),
         ]
         .concat();
         if findings.nodes.len() > 1 && !about.is_empty() {
-            text += &heading(&report.path, node);
+            text += &heading(&report.path, &node.name);
         }
         text += &about;
     }
-    text + &scope(findings)
+    text + &scope(report)
+}
+
+/// What to try on the properties of `reports` for which time ran out, if there are any.
+pub fn advice(reports: &[FileReport]) -> &'static str {
+    let mut properties = reports.iter().flat_map(|report| report.findings.properties());
+    match properties.any(|(_, property)| property.reason.as_deref() == Some(TIMED_OUT)) {
+        true => "Where time ran out, try a longer --timeout, a --lemma or, with contracts, --compositional.\n",
+        false => "",
+    }
 }
 
 /// What limits the meaning of a file's verdicts, if anything does.
 pub fn caveats(report: &FileReport) -> String {
     let under = |title: String, text: String| if text.is_empty() { text } else { title + &text };
-    let nodes = report.findings.nodes.iter().map(|node| under(heading(&report.path, node), assumptions(node)));
-    nodes.chain([under(format!("{BOLD}{}{BOLD:#}\n", report.path.display()), scope(&report.findings))]).collect()
+    let nodes = report
+        .findings
+        .nodes
+        .iter()
+        .map(|node| under(heading(&report.path, &node.name), assumptions(&report.path, node)));
+    nodes.chain([under(format!("{BOLD}{}{BOLD:#}\n", report.path.display()), scope(report))]).collect()
 }
 
-fn scope(findings: &Findings) -> String {
+fn scope(FileReport { path, findings, .. }: &FileReport) -> String {
     let unchecked = findings.unchecked.iter().map(|property| {
         let name = property.name.replace(char::is_control, " ");
-        format!("{name}: {}  {DIM}{}{DIM:#}", property.reason, property.place)
+        format!("{name}: {}  {DIM}{}{DIM:#}", property.reason, property.place.seen_with(path))
     });
     section("Not checked", unchecked.collect()) + &section("Notes", findings.notes.clone())
 }
 
 /// Such as `2 valid, 1 falsified`.
 fn tally(count: impl Fn(Verdict) -> usize) -> String {
-    let verdicts = [Verdict::Valid, Verdict::Falsified, Verdict::Vacuous, Verdict::Unknown];
-    let parts = verdicts.into_iter().filter(|&verdict| count(verdict) > 0).map(|verdict| {
+    let parts = Verdict::ALL.into_iter().filter(|&verdict| count(verdict) > 0).map(|verdict| {
         let style = style(verdict);
         format!("{style}{} {}{style:#}", count(verdict), verdict.name())
     });

@@ -60,6 +60,13 @@ fn a_missing_rocq_has_status_4_and_gen_needs_none() {
 }
 
 #[test]
+fn a_rocq_without_its_standard_library_has_status_4() {
+    let sandbox = model(VALID);
+    stand_in(&sandbox, "coqc", "echo 'Error: Cannot find a physical path bound to logical path List.'; exit 1");
+    Run::of(prove(&sandbox).env("LUSPROOF_CACHE", sandbox.path("cache"))).exits(4).says("libcoq-stdlib");
+}
+
+#[test]
 fn rocq_without_coqc_is_found_in_coqbin() {
     let sandbox = model(VALID);
     stand_in(&sandbox, "rocq", r#"touch "${0%/*}/used"; exec $real "$@""#);
@@ -103,11 +110,43 @@ fn ctrl_c_leaves_no_rocq_and_no_temporary_file() {
         assert!(child.try_wait().unwrap().is_none());
         thread::sleep(Duration::from_millis(20));
     }
+    let scratch = sandbox.path("tmp").join(&files::names_in(&sandbox.path("tmp"))[0]);
+    assert_eq!(fs::metadata(scratch).unwrap().permissions().mode() & 0o077, 0, "others can read the design");
     Run::of(sandbox.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(30));
     assert!(String::from_utf8_lossy(&output.stdout).contains("Rocq was interrupted"));
     assert!(has_ended(&sandbox) && files::names_in(&sandbox.path("tmp")).is_empty());
+}
+
+#[test]
+fn make_gives_no_credit_to_a_rocq_that_dies() {
+    let sandbox = generated(VALID);
+    stand_in(&sandbox, "coqc", "echo half >Proof.vo; kill -KILL $$");
+    Run::of(sandbox.make_command("coq").env("COQBIN", sandbox.path("bin"))).exits(2).says("unchecked  model: grows");
+    sandbox.make("coq", &[]).exits(0).says("ROCQ certs/model/Proof.v");
+}
+
+#[test]
+fn make_gives_no_credit_to_a_certificate_that_was_replaced_meanwhile() {
+    let sandbox = generated(VALID);
+    sandbox.edit("model.lus", "x + 1", "x + 2");
+    stand_in(&sandbox, "coqc", &format!("(cd ../../.. && '{BINARY}' gen model.lus) && echo old >\"$PWD/Proof.vo\""));
+    Run::of(sandbox.make_command("coq").env("COQBIN", sandbox.path("bin"))).exits(2).says("was replaced");
+    assert!(!sandbox.path("coq/certs/model/Proof.vo").exists());
+}
+
+/// The stand-in accepts the first file only once it has been started on the second.
+#[test]
+fn rocq_checks_files_side_by_side_and_they_are_reported_in_order() {
+    let sandbox = model(VALID);
+    sandbox.write("other.lus", FALSIFIED);
+    let meet =
+        r#"met=${0%/*}/met; grep -q grows Statement.v || exec touch "$met"; until [ -f "$met" ]; do sleep 0.1; done"#;
+    stand_in(&sandbox, "coqc", meet);
+    let run = Run::of(prove(&sandbox).args(["other.lus", "--jobs", "2", "--check-timeout", "60"])).exits(40);
+    let files: Vec<_> = run.stdout.lines().filter_map(|line| line.split_once(".lus: ")).map(|(file, _)| file).collect();
+    assert_eq!(files, ["model", "model", "other", "other"]);
 }
 
 #[test]
@@ -153,6 +192,27 @@ fn a_folder_that_cannot_be_written_is_named() {
     command.args(["prove", "--no-check", "model.lus"]).env("LUSPROOF_CACHE", sandbox.path("taken/cache"));
     Run::of(&mut command).exits(40).says("warning: cannot create");
     assert_eq!(sandbox.read("taken"), "mine");
+}
+
+#[test]
+fn a_read_only_folder_is_named_and_can_be_checked() {
+    let sandbox = generated(VALID);
+    rocq();
+    // Root writes anywhere, unless it gives that right up.
+    let as_user = |command: &str| {
+        let user = "$([ $(id -u) != 0 ] || echo setpriv --bounding-set -dac_override --inh-caps -dac_override)";
+        sandbox.shell(&format!("chmod -R a-w coq; {user} {command}; status=$?; chmod -R u+w coq; exit $status"))
+    };
+    as_user("lusproof gen model.lus -k 1").exits(1).says("coq/certs/model").says("permissions");
+    as_user("lusproof check").exits(0);
+}
+
+#[test]
+fn output_that_cannot_be_written_is_no_success() {
+    let sandbox = model(VALID);
+    for command in ["prove --no-check", "prove --no-check --json", "show --core"] {
+        sandbox.shell(&format!("lusproof {command} model.lus >/dev/full")).exits(1).says("cannot write");
+    }
 }
 
 /// A limit on the size of files stops `gen` in the middle of a write: by a signal, or by an error if that is ignored.

@@ -37,9 +37,23 @@ fn make_does_not_believe_an_edited_verdict() {
 }
 
 #[test]
+fn a_certificate_that_is_copied_over_a_checked_one_is_checked_again() {
+    let sandbox = generated(VALID);
+    sandbox.edit("model.lus", "x + 1", "x + 2").lusproof(&["gen", "model.lus", "--out", "later"]).exits(0);
+    sandbox.make("coq", &[]).exits(0).says("model.lus has changed");
+    assert!(!sandbox.make("coq", &[]).exits(0).stdout.contains("ROCQ"));
+
+    Run::of(sandbox.command("cp").args(["-Rp", "later/certs", "coq"])).exits(0);
+    sandbox.lusproof(&["report"]).exits(0);
+    assert!(sandbox.read("coq/report.html").contains("Rocq has not yet checked"));
+    assert_eq!(sandbox.make("coq", &[]).exits(0).says("ROCQ certs/model/Proof.v").stderr, "");
+}
+
+#[test]
 fn each_main_node_has_its_theorems() {
     let sandbox = generated(&format!("{VALID}{}", FALSIFIED.replace("top", "counter")));
     sandbox.make("coq", &[]).exits(2).says("valid      model/node_top: grows").says("2 of 3 valid");
+    sandbox.lusproof(&["prove", "model.lus", "--jobs", "2"]).exits(40).says("2 valid, 1 falsified; certified by");
     sandbox.lusproof(&["report"]).exits(0);
 }
 

@@ -1,11 +1,12 @@
 //! The HTML report, as Chromium shows and prints it.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value, json};
 
-use crate::generated;
 use crate::support::{Run, Sandbox};
+use crate::{generated, model};
 
 const MODEL: &str = r#"node top(up: bool; step: int) returns (n, spare: int);
 let
@@ -14,6 +15,7 @@ let
   spare = 2 * step; -- </td><script>document.title = "run"</script>
   check "natural <img src=x>" n >= 0;
   check "small" n < 40;
+  check "idle" n < 0 => spare = 7;
 tel
 "#;
 
@@ -25,7 +27,8 @@ document.body.textContent = JSON.stringify({
   title: document.title,
   active: all("script, img, link, iframe").length - 1,
   verdicts: texts("#verdicts .verdict"),
-  name: texts("#verdicts a")[0].replace(/[<>]/g, "|"),
+  name: texts("#verdicts a")[2].replace(/[<>]/g, "|"),
+  flags: texts("#files .flag, #verdicts .flag"),
   dead_links: all('a[href^="#"]').filter(link => !document.getElementById(link.hash.slice(1))).length,
   linked_lines: all(".listing .verdict").map(link => link.closest("tr").firstChild.textContent),
   needed: texts(".listing .needed th"),
@@ -37,9 +40,12 @@ document.body.textContent = JSON.stringify({
 </script>"##;
 
 fn chromium(sandbox: &Sandbox, action: &str, page: &str) -> Run {
-    let options = "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-sync --window-size=800,600 \
+    let options = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --window-size=800,600 \
                    --disable-background-networking --disable-component-update --user-data-dir=profile";
-    Run::of(sandbox.command("chromium").args(options.split_whitespace()).arg(action).arg(sandbox.path(page))).exits(0)
+    // Chromium does not start its sandbox as root.
+    let is_root = fs::metadata(sandbox.path(page)).unwrap().uid() == 0;
+    let options = options.split_whitespace().chain(is_root.then_some("--no-sandbox"));
+    Run::of(sandbox.command("chromium").args(options).arg(action).arg(sandbox.path(page))).exits(0)
 }
 
 #[test]
@@ -56,12 +62,13 @@ fn the_page_shows_the_evidence_and_prints() {
     let dom = chromium(&sandbox, "--dump-dom", "probe.html").stdout;
     let seen = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>")).unwrap().0;
     let expected = json!({
-        "title": "Verification evidence",
+        "title": "Verification evidence: model.lus",
         "active": 0,
-        "verdicts": ["valid", "falsified"],
+        "verdicts": ["falsified", "valid", "valid"],
         "name": "natural |img src=x|",
+        "flags": ["1 equation that no proof needs", "holds whatever spare is"],
         "dead_links": 0,
-        "linked_lines": ["6", "7"],
+        "linked_lines": ["6", "7", "8"],
         "needed": ["4"],
         "unused": ["5"],
         "assumed": ["step above 0"],
@@ -82,4 +89,21 @@ fn a_page_does_not_outlive_its_certificate() {
     assert!(sandbox.read("coq/report.html").contains("changed since"));
     sandbox.lusproof(&["gen", "model.lus"]).exits(40);
     assert!(!sandbox.path("coq/report.html").exists());
+}
+
+#[test]
+fn the_proof_of_a_contract_needs_its_body() {
+    let sandbox = model(
+        "node clamp(x: int) returns (y: int); (*@contract guarantee y >= 0; *)
+         let
+           y = if x > 0 then x else 0;
+         tel
+         node top(x: int) returns (z: int); let z = clamp(x) + 1; check z > 0; tel",
+    );
+    sandbox.lusproof(&["gen", "model.lus", "--compositional"]).exits(0);
+    sandbox.lusproof(&["report"]).exits(0);
+    let page = sandbox.read("coq/report.html");
+    assert!(
+        page.contains(r#"-3" class="needed""#) && page.contains("about node clamp") && !page.contains("holds whatever")
+    );
 }

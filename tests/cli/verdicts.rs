@@ -37,13 +37,14 @@ fn a_wrong_command_line_has_status_2() {
     }
     sandbox.lusproof(&["show", "model.lus"]).exits(2).says("--core");
     sandbox.lusproof(&["model.lus"]).exits(2).says("lusproof prove model.lus");
+    sandbox.lusproof(&["check", "model.lus"]).exits(2).says("lusproof prove");
 }
 
 #[test]
 fn nothing_to_prove_is_no_success() {
-    let sandbox = model("node top(x: int) returns (y: int); let y = x; tel");
+    let sandbox = model("node top(x: int) returns (y: int); let y = x + 1; tel");
     quickly(&sandbox, &["model.lus"]).exits(3);
-    sandbox.lusproof(&["show", "model.lus", "--nlustre"]).exits(0).says("y = x");
+    sandbox.lusproof(&["show", "model.lus", "--nlustre"]).exits(0).says("y = x + 1");
     sandbox.write("empty/notes.txt", "");
     assert_eq!(quickly(&sandbox, &["empty", "--json"]).exits(3).says("no .lus file").json()["verdict"], "error");
 }
@@ -128,6 +129,26 @@ fn junit_is_well_formed_whatever_the_names() {
     let count = |tag: &str| xml.descendants().filter(|node| node.has_tag_name(tag)).count();
     assert_eq!(["testsuite", "testcase", "failure", "error"].map(count), [5, 6, 1, 2]);
     assert!(xml.descendants().any(|node| node.attribute("name") == Some("<b> & 'c' ]]>")));
+}
+
+#[test]
+fn junit_replaces_only_junit() {
+    let sandbox = suite();
+    quickly(&sandbox, &["--junit", "valid.lus", "vacuous.lus"]).exits(2).says("valid.lus");
+    assert_eq!(sandbox.read("valid.lus"), VALID);
+    quickly(&sandbox, &["--junit", "junit.xml", "valid.lus"]).exits(0);
+    quickly(&sandbox, &["--junit", "junit.xml", "falsified.lus"]).exits(40);
+    assert!(sandbox.read("junit.xml").contains("<failure"));
+}
+
+#[test]
+fn places_lead_from_the_current_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("design/top.lus", "include \"parts/grow.lus\"").write("design/parts/grow.lus", VALID);
+    let arguments = ["design/top.lus", "--node", "top"];
+    quickly(&sandbox, &arguments).exits(0).says("grows  design/parts/grow.lus:1");
+    let line = quickly(&sandbox, &[&arguments[..], &["--json"]].concat()).json();
+    assert_eq!(line["properties"][0]["file"], "design/parts/grow.lus");
 }
 
 #[test]

@@ -125,8 +125,12 @@ impl Sandbox {
         Run::of(self.command("sh").args(["-c", line]).env("PATH", path))
     }
 
-    /// Runs `make` in a folder that `gen` wrote, after lending it the compiled library.
     pub fn make(&self, folder: &str, goals: &[&str]) -> Run {
+        Run::of(self.make_command(folder).args(goals))
+    }
+
+    /// `make` in a folder that `gen` wrote, which is lent the compiled library.
+    pub fn make_command(&self, folder: &str) -> Command {
         let objects = self.read(&format!("{folder}/_CoqProject"));
         let objects = objects.lines().filter(|line| line.ends_with(".v")).map(|source| format!("{source}o"));
         for object in [".rocq-version".to_owned()].into_iter().chain(objects) {
@@ -135,7 +139,9 @@ impl Sandbox {
                 fs::copy(rocq().compiled.join(&object), copy).unwrap();
             }
         }
-        Run::of(self.command("make").args(["-C", folder]).args(goals))
+        let mut command = self.command("make");
+        command.args(["-C", folder]);
+        command
     }
 
     /// Compiles one Rocq file against the library, from its own folder.

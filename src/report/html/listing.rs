@@ -28,6 +28,7 @@ struct Line<'a> {
 pub struct Listing<'a> {
     id: &'a str,
     files: Vec<(String, Vec<Line<'a>>)>,
+    has_proof: bool,
 }
 
 impl<'a> Listing<'a> {
@@ -37,7 +38,7 @@ impl<'a> Listing<'a> {
                 file.text.lines().enumerate().map(|(index, text)| Line { number: index + 1, text, ..Line::default() });
             (file.path.display().to_string(), lines.collect())
         });
-        let mut listing = Self { id, files: files.collect() };
+        let mut listing = Self { id, files: files.collect(), has_proof: false };
         let spans = program.nodes.iter().flat_map(|node| {
             let equations = node.equations.iter().filter(|equation| !equation.contract).map(|equation| equation.span);
             equations.chain(node.calls.iter().filter(|call| !call.contract).map(|call| call.span))
@@ -85,25 +86,31 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// Gives links to the equations that it marks.
+    /// Gives links to the equations that it marks, file by file.
     pub fn mark_needs(&mut self, needs: &Lines, proof: usize) -> Vec<Value> {
-        let places = self.equations(needs);
+        self.has_proof = true;
+        let places = Vec::from_iter(self.equations(needs));
         for place in &places {
             self.line(&place.file, place.line).expect("an equation has a first line").needed_by.insert(proof);
         }
-        places.iter().map(|place| self.link(place)).collect()
+        let link = |place: &Place| json!({"id": self.link(place)["id"], "text": place.line});
+        let files = places.chunk_by(|a, b| a.file == b.file);
+        files.map(|places| json!({"file": places[0].file, "lines": Vec::from_iter(places.iter().map(link))})).collect()
     }
 
-    pub fn view(mut self) -> Vec<Value> {
-        let has_proof = self.files.iter().flat_map(|(_, lines)| lines).any(|line| !line.needed_by.is_empty());
+    /// The files, and how many of their equations no proof needs.
+    pub fn view(mut self) -> (Vec<Value>, usize) {
+        let mut unused = 0;
         let files = self.files.iter_mut().enumerate().map(|(file, (name, lines))| {
-            for index in (0..lines.len()).filter(|_| has_proof) {
+            for index in (0..lines.len()).filter(|_| self.has_proof) {
                 let Some(first) = lines[index].equation else { continue };
-                lines[index].state = if lines[first].needed_by.is_empty() { "unused" } else { "needed" };
+                let is_needed = !lines[first].needed_by.is_empty();
+                lines[index].state = if is_needed { "needed" } else { "unused" };
                 lines[index].is_first = first == index;
+                unused += usize::from(first == index && !is_needed);
             }
             json!({"id": format!("{}-f{file}", self.id), "name": name, "lines": lines})
         });
-        files.collect()
+        (files.collect(), unused)
     }
 }

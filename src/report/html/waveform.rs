@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::core::Value;
+use crate::report::text::counted;
 use crate::report::trace::{Reading, Role, Trace};
 
 const STEPS_IN_BLOCK: usize = 16;
@@ -14,8 +15,8 @@ const MOST_BLOCKS: usize = 6;
 #[derive(Serialize)]
 pub struct Waveform {
     blocks: Vec<Block>,
-    omitted_steps: usize,
-    omitted_signals: usize,
+    /// In words, and empty if all is drawn.
+    omitted: String,
 }
 
 #[derive(Serialize)]
@@ -51,8 +52,9 @@ impl Waveform {
                 steps: steps.collect(),
             }
         });
-        let (omitted_steps, omitted_signals) = (skipped * STEPS_IN_BLOCK, trace.signals.len() - signals.len());
-        Self { blocks: blocks.collect(), omitted_steps, omitted_signals }
+        let omitted = [(skipped * STEPS_IN_BLOCK, "step"), (trace.signals.len() - signals.len(), "variable")];
+        let omitted = omitted.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun));
+        Self { blocks: blocks.collect(), omitted: Vec::from_iter(omitted).join(" and ") }
     }
 }
 
