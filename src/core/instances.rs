@@ -8,6 +8,9 @@ use crate::source::Diagnostic;
 /// The most instances, variables and operators that a main node may have once its calls are inlined.
 pub const INLINED_SIZE_LIMIT: u64 = 10_000_000;
 
+/// The longest chain of calls. Each instance is named by its whole chain, so cost grows with the square of this.
+pub const CALL_DEPTH_LIMIT: usize = 256;
+
 /// Callers come before their callees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstanceId(pub u32);
@@ -59,6 +62,7 @@ pub struct Instances<'p> {
 impl<'p> Instances<'p> {
     /// Fails if `main` is too large once inlined, or if a variable depends on itself within one step.
     pub fn new(program: &'p Program, main: NodeId) -> Result<Self, Diagnostic> {
+        check_call_depth(program, main)?;
         check_inlined_size(program, main)?;
         let mut tree = Self { program, instances: vec![], slots: vec![], cells: vec![], schedule: vec![] };
         tree.add(main, None);
@@ -205,6 +209,18 @@ impl<'p> Instances<'p> {
 
 fn range(length: usize) -> Range<u32> {
     0..length as u32
+}
+
+fn check_call_depth(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
+    let mut depths: Vec<usize> = Vec::new();
+    for node in &program.nodes[..=main.0 as usize] {
+        depths.push(node.calls.iter().map(|call| depths[call.node.0 as usize] + 1).max().unwrap_or(0));
+    }
+    let mut calls = program.nodes[main.0 as usize].calls.iter();
+    calls.find(|call| depths[call.node.0 as usize] >= CALL_DEPTH_LIMIT).map_or(Ok(()), |call| {
+        let message = format!("calls are nested more than {CALL_DEPTH_LIMIT} deep below this one");
+        Err(Diagnostic::new(call.span, message).help("check a node further down with `--node`, or merge some levels"))
+    })
 }
 
 /// Counts node by node, so that a program that would unfold exponentially is refused at once.

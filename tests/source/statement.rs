@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use lusproof::core::CALL_DEPTH_LIMIT;
+
 use crate::support::Sandbox;
 use crate::{certified, property};
 
@@ -56,8 +58,8 @@ fn a_violation_just_before_a_dead_end_counts() {
 
 #[test]
 fn a_long_trace_is_certified() {
-    let source = "node top() returns (n: int); let n = 0 fby (n + 1); check \"p\" n < 300; tel";
-    assert_eq!(property(&certified(source, &[], 40), "p")["trace"].as_array().unwrap().len(), 301);
+    let source = "node top() returns (n: int); let n = 0 fby (n + 1); check \"p\" n < 3000; tel";
+    assert_eq!(property(&certified(source, &[], 40), "p")["trace"].as_array().unwrap().len(), 3001);
 }
 
 #[test]
@@ -110,4 +112,28 @@ fn long_bodies_deep_terms_and_large_numbers_are_certified() {
     let report = certified(&source, &[], 40);
     assert_eq!(property(&report, "grows")["verdict"], "valid");
     assert_eq!(property(&report, "is bounded")["verdict"], "falsified");
+}
+
+#[test]
+fn reachability_keeps_to_its_bounds() {
+    let goals = [("within 3", true), ("within 2", false), ("at 3", true), ("at 4", false), ("from 4", true)];
+    let checks = String::from_iter(goals.map(|(bound, _)| format!("check reachable \"{bound}\" n = 3 {bound};")));
+    let source =
+        format!("node top() returns (n: int); let n = 0 -> (if pre n = 4 then 0 else pre n + 1); {checks} tel");
+    let report = certified(&source, &[], 40);
+    for (bound, is_reached) in goals {
+        assert_eq!(property(&report, bound)["verdict"], if is_reached { "valid" } else { "falsified" }, "{bound}");
+    }
+    assert_eq!(property(&report, "from 4")["trace"].as_array().unwrap().len(), 9);
+}
+
+#[test]
+fn calls_nest_up_to_the_limit_and_no_deeper() {
+    let mut source = String::from("node n0(x: int) returns (y: int); let y = x; check y > 0; tel\n");
+    for level in 1..=CALL_DEPTH_LIMIT + 1 {
+        writeln!(source, "node n{level}(x: int) returns (y: int); let y = n{}(x); tel", level - 1).unwrap();
+    }
+    certified(&source, &["--node", &format!("n{CALL_DEPTH_LIMIT}")], 40);
+    let refusal = Sandbox::new().write("p.lus", source).lusproof(&["prove", "p.lus"]).exits(3);
+    refusal.says("nested more than 256 deep").says("p.lus:258:");
 }
