@@ -66,10 +66,17 @@ Definition of_number (t : type) (q : Q) : value :=
 
 Record task := Task { owner : positive; reader : positive; target : positive; to_apply : rule }.
 
+(** A step starts from the state of the one before. Most values stay, and those cost neither time nor room. *)
+Definition update (s : state) (instance part : positive) (v : value) : state :=
+  match get (shelf s instance) part with
+  | Some old => if same_value old v then s else write s instance part v
+  | None => write s instance part v
+  end.
+
 Definition perform (o : oracle) (chosen : store Q) (past : option state) (now : state) (t : task) : state :=
   let f := frame_of now (reader t) in
   let last := option_map (fun (s : state) (_ : path) => frame_of s (owner t)) in
-  write now (owner t) (target t)
+  update now (owner t) (target t)
     match to_apply t with
     | Equals _ _ e => eval o f e
     | Chosen _ ty | Initially _ ty =>
@@ -123,7 +130,7 @@ Definition replay (tasks : list task) (data : list N) : oracle * list state :=
   let o q arguments := match get answers (question_key (question_code q) arguments) with Some v => v | None => Int 0 end in
   let read_step '(chosen, states, data) :=
     let (chosen, data) := repeat_reading read_change chosen data in
-    (chosen, fold_left (perform o chosen (hd_error states)) tasks Leaf :: states, data) in
+    (chosen, fold_left (perform o chosen (hd_error states)) tasks (hd Leaf states) :: states, data) in
   (o, rev' (snd (fst (repeat_reading read_step (Leaf, []) data)))).
 
 (** Given all but the data, it prepares what every run of the program needs. *)
