@@ -166,7 +166,7 @@ pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
     words.into_iter().map(|word| quoted(&word)).collect::<Vec<_>>().join(" ")
 }
 
-fn replay_command(source: &Path, reading: &Reading, node: &str, trace: &Path) -> String {
+pub fn replay_command(source: &Path, reading: &Reading, node: &str, trace: &Path) -> String {
     let mut words = vec!["lusproof".into(), "sim".into(), source.display().to_string()];
     if let Goal::Refinement(sides) = &reading.goal {
         words.extend(sides.other_file.iter().map(|other| source.with_file_name(other).display().to_string()));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::console::{Console, catch_interrupts, command_line};
+use super::console::{Console, catch_interrupts, command_line, replay_command};
 use super::options::{Language, Search};
 use super::{Failure, Outcome, Status};
 use crate::evidence::files::{self, Names, Sums};
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Outcome {
     match report.failure.clone() {
         _ if args.json => console.finish_file(&report, &options.reading),
         Some(failure) => return console.close().and(Err(failure)),
-        None => console.print(&summary(&report, &args.out)),
+        None => console.print(&summary(&report, &options.reading, &args.out)),
     }
     console.close()?;
     // A goal that no run reaches has been decided, which is all that was asked.
@@ -88,26 +88,43 @@ fn write_tests(folder: &Path, report: &mut FileReport) -> Result<(), Failure> {
         written.insert(name.clone(), files::sha256(bytes));
         files::replace(&folder.join(&name), bytes).map(|()| name)
     };
-    let mut index = String::from("goal\tplace\tresult\tinputs\n");
-    for goal in report.findings.nodes.iter_mut().flat_map(|node| &mut node.properties) {
-        let mut name = "-".to_owned();
-        if let Some(trace) = &goal.trace {
-            let mut csv = Vec::new();
-            trace.write_csv(&mut csv).expect("writing to memory succeeds");
-            name = save(&goal.clause.title(), "csv", &csv)?;
-            goal.trace_file = Some(folder.join(&name));
+    let mut index = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+    let mut add_row = |cells: [&str; 5]| index.write_record(cells.map(as_text)).expect("writing to memory succeeds");
+    add_row(["goal", "place", "result", "inputs", "node"]);
+    for node in &mut report.findings.nodes {
+        for goal in &mut node.properties {
+            let mut name = String::new();
+            if let Some(trace) = &goal.trace {
+                let mut csv = Vec::new();
+                trace.write_csv(&mut csv).expect("writing to memory succeeds");
+                name = save(&goal.clause.title(), "csv", &csv)?;
+                goal.trace_file = Some(folder.join(&name));
+            }
+            add_row([&goal.clause.title(), &goal.clause.place.to_string(), result(goal), &name, &node.name]);
         }
-        index += &format!("{}\t{}\t{}\t{name}\n", goal.clause.title(), goal.clause.place, result(goal));
     }
-    save("tests", "tsv", index.as_bytes())?;
+    save("tests", "tsv", &index.into_inner().expect("writing to memory succeeds"))?;
     files::replace(&folder.join(WRITTEN), written.to_string().as_bytes())
 }
 
-fn summary(report: &FileReport, folder: &Path) -> String {
+/// A spreadsheet would take a cell that starts with a sign for a formula.
+fn as_text(cell: &str) -> String {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell.into() }
+}
+
+fn summary(report: &FileReport, reading: &Reading, folder: &Path) -> String {
     let mut text = String::new();
-    for (_, goal) in report.findings.properties() {
-        let detail = goal.trace_file.as_ref().map_or(goal.clause.place.to_string(), |file| file.display().to_string());
-        text += &format!("  {:11}  {}  {detail}\n", result(goal), goal.clause.title());
+    for node in &report.findings.nodes {
+        text += &format!("{}: node {}\n", report.path.display(), node.name);
+        for goal in &node.properties {
+            let file = goal.trace_file.as_ref().map(|file| file.display().to_string());
+            let detail = file.unwrap_or_else(|| goal.clause.place.to_string());
+            text += &format!("  {:11}  {}  {detail}\n", result(goal), goal.clause.title());
+        }
+        if let Some(file) = node.properties.iter().find_map(|goal| goal.trace_file.as_ref()) {
+            text +=
+                &format!("  To replay one: {} --coverage\n", replay_command(&report.path, reading, &node.name, file));
+        }
     }
     let [reached, unreachable] = [Verdict::Valid, Verdict::Falsified].map(|verdict| report.findings.count(verdict));
     let open = report.findings.properties().count() - reached - unreachable;

@@ -48,3 +48,16 @@ fn a_second_run_removes_stale_tests_and_keeps_the_files_of_the_user() {
     assert_eq!(folder.read(&filling), "fill\ntrue\ntrue\n");
     assert_ne!(file("filling"), filling);
 }
+
+#[test]
+fn the_index_names_each_main_node_and_keeps_labels_as_text() {
+    let node = |name| format!("node {name}(x: int) returns (); let check reachable \"=1+{name}\" x > 0; tel\n");
+    let folder = sandbox(&(node("first") + &node("second")));
+    let output = folder.run("tests a.lus --out suite --no-check").exits(0);
+    let rows = index(&folder);
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| [&row[0], &row[4]])),
+        [["'=1+first", "first"], ["'=1+second", "second"]]
+    );
+    folder.replay(&output).exits(0).says("`=1+first` is reached");
+}
