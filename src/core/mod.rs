@@ -19,7 +19,7 @@ pub use instances::*;
 pub use interpreter::*;
 pub use print::{print, quoted};
 pub use program::*;
-pub use refinement::refinement;
+pub use refinement::{SIDES, refinement};
 pub use replay::*;
 pub use restriction::restricts_state;
 pub use schedule::Task;

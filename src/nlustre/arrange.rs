@@ -72,6 +72,11 @@ fn renumber(node: &mut Node) {
             destinations.swap(place, destination);
         }
     }
+    rename(node, &numbers);
+}
+
+/// Gives each mention of a stream its new number.
+pub(super) fn rename(node: &mut Node, numbers: &[Var]) {
     node.links.iter_mut().flat_map(|link| &mut link.stream).for_each(|var| *var = numbers[var.0 as usize]);
     let equations = node.streams.iter_mut().filter_map(|stream| match &mut stream.equation {
         Equation::Free => None,
@@ -82,15 +87,15 @@ fn renumber(node: &mut Node) {
         .chain(&mut node.expectations)
         .chain(node.properties.iter_mut().map(|property| &mut property.expr))
         .chain(node.kept.iter_mut().map(|(_, expr)| expr))
-        .for_each(|expr| substitute(expr, &numbers));
+        .for_each(|expr| substitute(expr, &mut |var| numbers[var.0 as usize]));
 }
 
-fn substitute(expr: &mut Expr, numbers: &[Var]) {
-    let below = |operand: &mut Expr| substitute(operand, numbers);
+pub(super) fn substitute(expr: &mut Expr, replace: &mut impl FnMut(Var) -> Var) {
+    let below = |operand: &mut Expr| substitute(operand, replace);
     match expr {
         Expr::Const(_) => {}
-        Expr::Var(var) => *var = numbers[var.0 as usize],
-        Expr::Unary(_, operand) => below(operand),
+        Expr::Var(var) => *var = replace(*var),
+        Expr::Unary(_, operand) => substitute(operand, replace),
         Expr::Binary(_, left, right) => [&mut **left, right].into_iter().for_each(below),
         Expr::If(condition, then, otherwise) => [&mut **condition, then, otherwise].into_iter().for_each(below),
         Expr::Apply(_, arguments) => arguments.iter_mut().for_each(below),

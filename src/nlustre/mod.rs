@@ -8,8 +8,10 @@ mod names;
 mod node;
 mod normalize;
 mod print;
+mod twins;
 
 pub use contracts::{Contracts, Guarantee, premise};
 pub use names::{UniqueNames, identifier};
 pub use node::*;
 pub use normalize::{Options, normalize};
+pub use twins::{merge_twins, namesakes};

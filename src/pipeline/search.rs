@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::{Event, Job};
-use crate::core::{Check, InstanceId, Instances, NodeId, Value, replay};
-use crate::engine::{self, Decision, Induction, Reason, hints};
+use crate::core::{Check, InstanceId, Instances, NodeId, SIDES, Value, replay};
+use crate::engine::{self, Decision, Induction, Reason, Strengthen, hints};
+use crate::evidence::Goal;
 use crate::nlustre::{self, Expr, Origin};
 use crate::report::findings::{self, Findings, Proof, Property, Verdict, Witness};
 use crate::report::trace::{Reading, Role, Signal, Trace};
@@ -36,7 +37,11 @@ impl Job<'_> {
             let proofs = nodes.flat_map(|node| &node.proofs).filter(|proof| proof.callee.is_none());
             let texts = given.iter().chain(proofs.flat_map(|proof| &proof.lemmas));
             let keep = texts.clone().flat_map(|text| hints::names(text)).collect();
-            let node = nlustre::normalize(instances, &nlustre::Options { keep, ..Default::default() });
+            let mut node = nlustre::normalize(instances, &nlustre::Options { keep, ..Default::default() });
+            let may_guess = self.options.method.strengthen == Strengthen::All;
+            if may_guess {
+                nlustre::merge_twins(&mut node);
+            }
             let mut problem = Problem { node, hints: Vec::new(), given: Vec::new() };
             for (index, text) in texts.enumerate() {
                 match hints::resolve(&mut problem.node, text) {
@@ -46,6 +51,9 @@ impl Job<'_> {
                     }
                     Err(error) => errors.get_mut(index).into_iter().for_each(|errors| errors.push(error.clone())),
                 }
+            }
+            if may_guess && matches!(self.options.reading.goal, Goal::Refinement(_)) {
+                problem.hints.extend(nlustre::namesakes(&problem.node, SIDES));
             }
             problem
         });

@@ -101,3 +101,30 @@ fn a_refinement_across_two_files_is_audited_against_both() {
         .says("lusproof sim ");
     folder.replay(&failure).exits(40).says("`same y` is false at step 0");
 }
+
+/// Stages in a row, of which the one in the middle is `middle`.
+fn pipeline(middle: &str) -> String {
+    let stage = |name, limited| {
+        format!(
+            "node {name}(x: int) returns (y: int); var sum: int;
+             let sum = x - (0 -> pre y) + (0 -> pre (0 -> pre y)); y = {limited}; tel\n"
+        )
+    };
+    let half = |inner| (0..4).fold(inner, |inner, _| format!("usual({inner})"));
+    let output = half(format!("middle({})", half("x".to_owned())));
+    let stages = stage("usual", "if sum > 90 then 90 else sum") + &stage("middle", middle);
+    format!("{stages}node top(x: int) returns (y: int); let y = {output}; tel")
+}
+
+#[test]
+fn one_rewritten_stage_among_many_is_accepted_unless_it_differs() {
+    let folder = sandbox(&pipeline("if sum > 50 then 50 else sum"));
+    folder
+        .write("b.lus", pipeline("if sum < 50 then sum else 50"))
+        .write("c.lus", pipeline("if sum < 52 then sum else 50"));
+    assert_eq!(
+        folder.run("refine a.lus b.lus --spec top --impl top --json").exits(0).property("same y")["certified"],
+        true
+    );
+    folder.run("refine a.lus c.lus --spec top --impl top --no-check").exits(40);
+}

@@ -101,3 +101,18 @@ fn no_contract_is_left_as_an_assumption() {
     sandbox.edit("coq/certs/p/Proof.v", "(guarantees_after Part_1.normalization)", "[]");
     sandbox.coqc("coq/certs/p/Proof.v").exits(1).says("validate normalization");
 }
+
+#[test]
+fn an_imported_contract_is_the_only_one_listed_as_assumed() {
+    let rest = "node imported sensor() returns (x: int); (*@contract guarantee \"calibrated\" x >= 0; *)
+        node top() returns (y: int); let y = sum(sensor()); check y >= 0; tel";
+    let assumptions = &composed(&format!("{SUM}{rest}"), 0)["nodes"][0]["assumptions"];
+    assert_eq!(Vec::from_iter(assumptions.as_array().unwrap().iter().map(|it| &it["name"])), ["calibrated"]);
+}
+
+#[test]
+fn contradictory_assumptions_are_vacuous() {
+    let top = "node top(x: int) returns (y: int); (*@contract assume x > 0; assume x < 0; guarantee y < 0; *)
+        let y = sum(x); tel";
+    assert_eq!(composed(&format!("{SUM}{top}"), 30)["verdict"], "vacuous");
+}

@@ -59,3 +59,24 @@ fn a_chain_of_copies_through_calls_needs_no_stack() {
     let node = nlustre::normalize(&Instances::new(&program, program.mains[0]).unwrap(), &Default::default());
     assert_eq!(Vec::from_iter(node.streams.iter().map(|stream| stream.name.as_str())), ["x", "ok"]);
 }
+
+const TWINS: &str = "node ring(x, seed: int) returns (y: int); var a, b: int;
+    let a = 0 fby (y + x); b = 0 fby a; y = seed fby b; tel
+    node top(tick, again: bool; x: int) returns ();
+    let
+      check \"plain\" ring(x, 0) = ring(x, 0);
+      check \"clocked\" condact(tick, ring(x, 0), 0) = condact(tick, ring(x, 0), 0);
+      check \"reset\" (restart ring every again)(x, 0) = (restart ring every again)(x, 0);
+      check \"other seed\" true -> ring(x, 0) = ring(x, 1);
+      check \"other clock\" tick and again => condact(tick, ring(x, 0), 0) = condact(again, ring(x, 0), 0);
+      check \"first pre\" pre x = pre x;
+    tel";
+
+/// With k = 0 a proof knows nothing of the past, so only merging can make the two sides equal.
+#[test]
+fn twin_instances_are_merged_through_feedback_and_no_others() {
+    let report = certified(TWINS, &["-k", "0"], 40);
+    let verdict = |name| property(&report, name)["verdict"].as_str().unwrap();
+    assert_eq!(["plain", "clocked", "reset"].map(verdict), ["valid"; 3]);
+    assert_eq!(["other seed", "other clock", "first pre"].map(verdict), ["falsified"; 3]);
+}

@@ -151,7 +151,11 @@ fn trace(rng: &mut Rng, instances: &Instances, node: &nlustre::Node) -> Trace {
 #[test]
 fn rocq_accepts_normal_forms_and_counterexamples() {
     compile("", |rng, instances| {
-        let node = &nlustre::normalize(instances, &nlustre::Options { unsliced: rng.bool(), ..Default::default() });
+        let mut node = nlustre::normalize(instances, &nlustre::Options { unsliced: rng.bool(), ..Default::default() });
+        if rng.bool() {
+            nlustre::merge_twins(&mut node);
+        }
+        let node = &node;
         let witness = trace(rng, instances, node);
         let violations = replay(instances, &witness.choices(node)).violations;
         let verdict = |property: &nlustre::Property| {

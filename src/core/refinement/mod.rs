@@ -15,9 +15,11 @@ use super::{
 use crate::number::Rational;
 use crate::source::{Diagnostic, Span};
 
+/// The names of the two calls that the product makes: to the specification, and to the implementation.
+pub const SIDES: [&str; 2] = ["spec", "impl"];
+
 /// The program whose properties say that the main node of `implementation` refines that of `specification`.
-/// The two become its instances `spec` and `impl`. Their own properties are left out, but on request
-/// the implementation's obligations.
+/// Their own properties are left out, but on request the implementation's obligations.
 pub fn refinement(
     specification: &Program,
     implementation: &Program,
@@ -73,8 +75,8 @@ impl Product {
         product.node.inputs =
             model.inputs.iter().map(|input| product.declare(model.vars[input.0 as usize].clone())).collect();
 
-        let wanted = product.call(program, spec, "spec");
-        let given = product.call(program, implementation, "impl");
+        let wanted = product.call(program, spec, SIDES[0]);
+        let given = product.call(program, implementation, SIDES[1]);
         for (index, (wanted, given)) in wanted.into_iter().zip(given).enumerate() {
             let presence = product.require_same_presence(&wanted, &given);
             if index < product.node.inputs.len() {
@@ -108,7 +110,7 @@ impl Product {
         let own = self.node.inputs.iter().chain(outputs);
         let ports = interface.iter().zip(own).zip(clocks).map(|((theirs, &own), clock)| {
             let presence = clock.map(|index| Expr::Var(results[index]));
-            if side == "spec" || !self.node.inputs.contains(&own) {
+            if side == SIDES[0] || !self.node.inputs.contains(&own) {
                 self.node.presence.extend(presence.clone().map(|clock| (own, clock)));
             }
             Port { var: callee.vars[theirs.0 as usize].clone(), value: Expr::Var(own), presence }
