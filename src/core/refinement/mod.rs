@@ -25,6 +25,8 @@ pub fn refinement(
     implementation: &Program,
     with_obligations: bool,
 ) -> Result<Program, Vec<Diagnostic>> {
+    let [model, candidate] = [specification, implementation].map(|side| &side.nodes[side.mains[0].0 as usize].name);
+    let name = format!("{candidate}_refines_{model}");
     let mut program = Program { constants: specification.constants.clone(), ..Program::default() };
     let spec = merge::append_main(&mut program, specification);
     let first_of_implementation = program.nodes.len();
@@ -36,7 +38,7 @@ pub fn refinement(
         node.properties.retain(|property| is_obliged && property.kind == PropertyKind::Obligation);
     }
     program.nodes[first_of_implementation..].iter_mut().for_each(oblige_assumptions);
-    let main = Product::build(&mut program, spec, implementation);
+    let main = Product::build(&mut program, name, spec, implementation);
     program.mains = vec![NodeId(program.nodes.len() as u32)];
     program.nodes.push(main);
     Ok(program)
@@ -66,10 +68,10 @@ struct Product {
 }
 
 impl Product {
-    fn build(program: &mut Program, spec: NodeId, implementation: NodeId) -> Node {
+    fn build(program: &mut Program, name: String, spec: NodeId, implementation: NodeId) -> Node {
         let (model, candidate) = (&program.nodes[spec.0 as usize], &program.nodes[implementation.0 as usize]);
         let mut taken = program.nodes.iter().map(|node| node.name.clone()).collect();
-        let name = merge::unique(format!("{}_refines_{}", candidate.name, model.name), &mut taken);
+        let name = merge::unique(name, &mut taken);
         let mut product =
             Self { node: Node { name, span: candidate.span, ..Node::default() }, names: FxHashSet::default() };
         product.node.inputs =
