@@ -86,7 +86,7 @@ pub(super) fn rename(node: &mut Node, numbers: &[Var]) {
         .chain(&mut node.assumptions)
         .chain(&mut node.expectations)
         .chain(node.properties.iter_mut().map(|property| &mut property.expr))
-        .chain(node.kept.iter_mut().map(|(_, expr)| expr))
+        .chain(node.kept.iter_mut().chain(&mut node.outputs).map(|(_, expr)| expr))
         .for_each(|expr| substitute(expr, &mut |var| numbers[var.0 as usize]));
 }
 

@@ -22,6 +22,8 @@ pub struct Node {
     pub properties: Vec<Property>,
     /// How the streams above restate the source, each link after those that it reads within a step.
     pub links: Vec<Link>,
+    /// The main node's outputs by name, if nothing was sliced away.
+    pub outputs: Vec<(String, Expr)>,
     /// What stands for each source variable that the normalizer was asked to keep.
     pub kept: Vec<(String, Expr)>,
     /// For each instance whose guarantees are assumed: that its premise holds. These are yet to be proved.

@@ -57,6 +57,9 @@ pub fn normalize(instances: &Instances, options: &Options) -> Node {
     }
     if options.unsliced || node.properties.is_empty() {
         instances.slots().for_each(|slot| drop(normalizer.atom(Origin::Variable(slot))));
+        let outputs = instances.main().outputs.iter().map(|&var| instances.slot(InstanceId::MAIN, var));
+        node.outputs =
+            outputs.map(|slot| (instances.slot_name(slot), normalizer.atom(Origin::Variable(slot)))).collect();
     }
     if !options.keep.is_empty() {
         let wanted: FxHashSet<&String> = options.keep.iter().collect();

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use rustc_hash::FxHashSet;
+
 use super::{Equation, Expr, Node, UniqueNames, Var, identifier};
 use crate::core::{Binary, Sort, Type, Unary, Value, quoted};
 
@@ -160,12 +162,26 @@ impl Display for Node {
         let (free, defined): (Vec<_>, Vec<_>) =
             self.streams.iter().zip(&names).partition(|(stream, _)| stream.equation == Equation::Free);
         let inputs: Vec<_> = free.iter().map(|(stream, name)| format!("{name}: {}", type_name(&stream.ty))).collect();
-        let outputs: Vec<_> = goals.iter().map(|goal| format!("{goal}: bool")).collect();
+        let (mut outputs, mut copies) = (Vec::new(), Vec::new());
+        for (name, expr) in &self.outputs {
+            let name = match *expr {
+                Expr::Var(var) if self.stream(var).name == *name && self.stream(var).equation != Equation::Free => {
+                    names[var.0 as usize].clone()
+                }
+                _ => copies.push_mut((unique.claim(identifier(name)), expr)).0.clone(),
+            };
+            outputs.push((name, self.sort(expr)));
+        }
+        let returned: FxHashSet<&String> = outputs.iter().map(|(name, _)| name).collect();
+        let locals: Vec<_> = defined.iter().filter(|(_, name)| !returned.contains(name)).collect();
+        let outputs =
+            outputs.iter().map(|(name, sort)| (name, *sort)).chain(goals.iter().map(|goal| (goal, Sort::Bool)));
+        let outputs: Vec<_> = outputs.map(|(name, sort)| format!("{name}: {}", sort_name(sort))).collect();
         writeln!(f, "node {}({}) returns ({});", identifier(&self.name), inputs.join("; "), outputs.join("; "))?;
-        if !defined.is_empty() {
+        if !locals.is_empty() {
             writeln!(f, "var")?;
         }
-        defined.iter().try_for_each(|(stream, name)| writeln!(f, "  {name}: {};", sort_name(stream.ty.sort)))?;
+        locals.iter().try_for_each(|(stream, name)| writeln!(f, "  {name}: {};", sort_name(stream.ty.sort)))?;
         writeln!(f, "let")?;
         for (stream, name) in defined {
             match &stream.equation {
@@ -178,6 +194,7 @@ impl Display for Node {
                 }
             }
         }
+        copies.iter().try_for_each(|(name, expr)| writeln!(f, "  {name} = {};", printer.at(expr, Level::Loose)))?;
         self.assumptions.iter().try_for_each(|expr| writeln!(f, "  assert {};", printer.at(expr, Level::Loose)))?;
         let mut labels = UniqueNames::default();
         for (property, goal) in self.properties.iter().zip(&goals) {

@@ -40,6 +40,17 @@ fn it_reads_back_as_lustre_with_the_same_verdicts() {
 }
 
 #[test]
+fn without_a_property_every_output_stays_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.lus", "node top(x: int) returns (a, b, c, d: int); let a = x; b = 7; c = x + 1; d = x + 1; tel");
+    sandbox.write("flat.lus", sandbox.lusproof(&["show", "p.lus", "--nlustre"]).exits(0).stdout);
+    sandbox
+        .lusproof(&["refine", "p.lus", "flat.lus", "--spec", "top", "--impl", "top", "--no-check"])
+        .exits(0)
+        .says("4 valid");
+}
+
+#[test]
 fn a_hint_may_name_a_constant() {
     let sandbox = Sandbox::new();
     let hint = ["--strengthen", "none", "--lemma", "n >= FLOOR"];
