@@ -6,7 +6,7 @@ use super::console::command_line;
 use super::{Failure, Outcome, Status, print};
 use crate::certificate::Backend;
 use crate::evidence::{Archive, Manifest, files};
-use crate::pipeline::{Reopened, reopen};
+use crate::pipeline::{Reopened, narrow, reopen};
 use crate::report::html::{self, Chapter};
 
 #[derive(clap::Args)]
@@ -23,7 +23,10 @@ pub fn run(args: Args) -> Outcome {
         let message = format!("{} is not a file that lusproof wrote, so it is left alone", page.display());
         return Err(Failure::new(Status::Usage, message, "move it away first"));
     }
-    let reopened = archive.certificates.iter().map(|(folder, manifest)| reopen(folder, manifest));
+    let reopened = archive.certificates.iter().map(|(folder, manifest)| {
+        let mut reopened = reopen(folder, manifest)?;
+        narrow(&reopened.model, &manifest.method, &mut reopened.report.findings).map(|()| reopened)
+    });
     let reopened: Vec<Reopened> = reopened.collect::<Result<_, _>>()?;
     let chapters = archive.certificates.iter().zip(&reopened).map(|((folder, manifest), reopened)| Chapter {
         report: &reopened.report,

@@ -18,6 +18,7 @@ use std::time::Duration;
 
 pub use job::{Job, Searched};
 pub use model::Model;
+pub use needs::narrow;
 pub use recheck::{Reopened, reopen};
 pub use search::Problem;
 

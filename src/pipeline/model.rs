@@ -98,7 +98,11 @@ impl Model {
                     [&input.ty.low, &input.ty.high].map(|end| end.as_ref().map_or("*".into(), |n| n.to_string()));
                 let name = format!("{} in [{low}, {high}]", input.name);
                 let clause = self.clause(instances, InstanceId::MAIN, &name, input.span);
-                node.assumptions.push(Assumption { clause, kind: "input type".into(), restricts_state: false });
+                node.assumptions.push(Assumption {
+                    clause,
+                    kind: Assumption::INPUT_TYPE.into(),
+                    restricts_state: false,
+                });
             }
         }
         node

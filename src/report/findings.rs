@@ -1,5 +1,6 @@
 //! What is known about a file, as plain data. The manifest stores it, and every output format shows it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -63,6 +64,9 @@ impl fmt::Display for Place {
     }
 }
 
+/// The first lines of some equations and assumptions, by file.
+pub type Lines = BTreeMap<String, BTreeSet<usize>>;
+
 /// A property or an assumption, as the source has it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clause {
@@ -101,9 +105,6 @@ pub struct Property {
     pub proof: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k: Option<usize>,
-    /// The variables that it speaks of, but whose equations its proof does not need.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub ignores: Vec<String>,
     /// The callees whose contracts did not suffice, so that their bodies were used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weak_contracts: Vec<String>,
@@ -119,6 +120,12 @@ pub struct Property {
     /// The run that decides it.
     #[serde(skip)]
     pub trace: Option<Trace>,
+    /// What suffices to prove it, if that was worked out.
+    #[serde(skip)]
+    pub needs: Option<Lines>,
+    /// The variables that it speaks of, but that have no bearing on it.
+    #[serde(skip)]
+    pub ignores: Vec<String>,
     /// The steps on which induction fails at the given `k`.
     #[serde(skip)]
     pub broken_step: Option<Trace>,
@@ -133,6 +140,11 @@ pub struct Assumption {
     pub restricts_state: bool,
 }
 
+impl Assumption {
+    /// The kind of those that come from the range of an input.
+    pub const INPUT_TYPE: &str = "input type";
+}
+
 /// One induction: its properties and lemmas together are `k`-inductive, given the proofs before it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Proof {
@@ -141,9 +153,9 @@ pub struct Proof {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub callee: Option<String>,
     pub lemmas: Vec<String>,
-    /// The first lines of the equations and assumptions that its refutations use, by file.
-    #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]
-    pub needs: std::collections::BTreeMap<String, std::collections::BTreeSet<usize>>,
+    /// What its refutations read.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub needs: Lines,
 }
 
 /// A run that satisfies the assumptions, without which `valid` would say nothing.

@@ -59,14 +59,6 @@ pub fn meaning(property: &Property) -> Option<String> {
     })
 }
 
-/// What makes a valid property say less than it seems to.
-pub fn ignored(property: &Property) -> Option<String> {
-    let verb = if property.ignores.len() == 1 { "is" } else { "are" };
-    let names: Vec<&str> = property.ignores.iter().map(String::as_str).take(3).collect();
-    let more = if names.len() < property.ignores.len() { " and others" } else { "" };
-    (!names.is_empty()).then(|| format!("holds whatever {}{more} {verb}", names.join(", ")))
-}
-
 /// One verdict on the file at `path`, with its trace.
 pub fn verdict(path: &Path, property: &Property) -> String {
     let (style, name, clause) = (style(property.verdict), property.verdict.name(), &property.clause);

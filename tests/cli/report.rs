@@ -29,6 +29,8 @@ document.body.textContent = JSON.stringify({
   verdicts: texts("#verdicts .verdict"),
   name: texts("#verdicts a")[2].replace(/[<>]/g, "|"),
   flags: texts("#files .flag, #verdicts .flag"),
+  margins: texts(".listing .needed .margin"),
+  assumed_by: texts(".assumptions td:last-child"),
   dead_links: all('a[href^="#"]').filter(link => !document.getElementById(link.hash.slice(1))).length,
   linked_lines: all(".listing .verdict").map(link => link.closest("tr").firstChild.textContent),
   needed: texts(".listing .needed th"),
@@ -66,7 +68,9 @@ fn the_page_shows_the_evidence_and_prints() {
         "active": 0,
         "verdicts": ["falsified", "valid", "valid"],
         "name": "natural |img src=x|",
-        "flags": ["1 equation that no proof needs", "holds whatever spare is"],
+        "flags": ["1 equation unused", "holds whatever “spare” is"],
+        "margins": ["P1, P3"],
+        "assumed_by": ["unused"],
         "dead_links": 0,
         "linked_lines": ["6", "7", "8"],
         "needed": ["4"],
@@ -106,4 +110,34 @@ fn the_proof_of_a_contract_needs_its_body() {
     assert!(
         page.contains(r#"-3" class="needed""#) && page.contains("about node clamp") && !page.contains("holds whatever")
     );
+}
+
+#[test]
+fn a_variable_that_only_ties_two_sides_together_is_no_vacuity() {
+    let sandbox = generated(
+        "node door(speed: int; call: bool) returns (moving, open: bool);
+         let
+           moving = speed > 0;
+           open = call and not moving;
+           check moving => not open;
+         tel",
+    );
+    sandbox.lusproof(&["report"]).exits(0);
+    let page = sandbox.read("coq/report.html");
+    assert!(page.contains(r#"-3" class="unused""#) && !page.contains("holds whatever"));
+}
+
+#[test]
+fn equations_that_are_alike_are_both_needed_for_their_agreement() {
+    let sandbox = generated(
+        "node top(x: int) returns (a, b: int);
+         let
+           a = x + (0 -> pre a);
+           b = x + (0 -> pre b);
+           check a = b;
+         tel",
+    );
+    sandbox.lusproof(&["report"]).exits(0);
+    let page = sandbox.read("coq/report.html");
+    assert!(page.matches(r#"class="needed""#).count() == 2 && !page.contains("holds whatever"));
 }

@@ -6,10 +6,31 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::core::Program;
-use crate::report::findings::{Place, Verdict};
+use crate::report::findings::{Lines, Place, Verdict};
 use crate::source::{Sources, Span};
 
-type Lines = BTreeMap<String, BTreeSet<usize>>;
+/// In the margin of one line.
+const MOST_NAMED: usize = 4;
+
+/// A link to a property or a proof, which needs some lines.
+#[derive(Clone, Serialize)]
+pub struct Dependent {
+    pub id: String,
+    pub text: String,
+}
+
+/// The first few that need a line, and how many more do.
+#[derive(Clone, Default, Serialize)]
+pub struct Dependents {
+    named: Vec<Dependent>,
+    more: usize,
+}
+
+impl Dependents {
+    pub fn add(&mut self, dependent: &Dependent) {
+        if self.named.len() < MOST_NAMED { self.named.push(dependent.clone()) } else { self.more += 1 }
+    }
+}
 
 #[derive(Default, Serialize)]
 struct Line<'a> {
@@ -18,8 +39,9 @@ struct Line<'a> {
     /// The index of the first line of the equation that this one is part of.
     #[serde(skip)]
     equation: Option<usize>,
-    needed_by: BTreeSet<usize>,
-    properties: Vec<Value>,
+    needed_by: Dependents,
+    /// The first of each verdict, and how many more there are.
+    properties: BTreeMap<Verdict, (Dependent, usize)>,
     /// `needed`, `unused`, or empty outside equations.
     state: &'static str,
     is_first: bool,
@@ -67,9 +89,9 @@ impl<'a> Listing<'a> {
         json!({"id": id, "text": place.to_string()})
     }
 
-    pub fn mark_property(&mut self, place: &Place, id: &str, verdict: Verdict) {
+    pub fn mark_property(&mut self, place: &Place, link: &Dependent, verdict: Verdict) {
         if let Some(line) = self.line(&place.file, place.line) {
-            line.properties.push(json!({"id": id, "verdict": verdict}));
+            line.properties.entry(verdict).and_modify(|(_, more)| *more += 1).or_insert_with(|| (link.clone(), 0));
         }
     }
 
@@ -80,18 +102,12 @@ impl<'a> Listing<'a> {
         lines.filter_map(|(file, number)| Some(place(file, self.line(file, number)?.equation?))).collect()
     }
 
-    pub fn has_equation(&mut self, needs: &Lines) -> bool {
-        needs.iter().any(|(file, numbers)| {
-            numbers.iter().any(|&number| self.line(file, number).is_some_and(|line| line.equation.is_some()))
-        })
-    }
-
     /// Gives links to the equations that it marks, file by file.
-    pub fn mark_needs(&mut self, needs: &Lines, proof: usize) -> Vec<Value> {
+    pub fn mark_needs(&mut self, needs: &Lines, dependent: &Dependent) -> Vec<Value> {
         self.has_proof = true;
         let places = Vec::from_iter(self.equations(needs));
         for place in &places {
-            self.line(&place.file, place.line).expect("an equation has a first line").needed_by.insert(proof);
+            self.line(&place.file, place.line).expect("an equation has a first line").needed_by.add(dependent);
         }
         let link = |place: &Place| json!({"id": self.link(place)["id"], "text": place.line});
         let files = places.chunk_by(|a, b| a.file == b.file);
@@ -104,7 +120,7 @@ impl<'a> Listing<'a> {
         let files = self.files.iter_mut().enumerate().map(|(file, (name, lines))| {
             for index in (0..lines.len()).filter(|_| self.has_proof) {
                 let Some(first) = lines[index].equation else { continue };
-                let is_needed = !lines[first].needed_by.is_empty();
+                let is_needed = !lines[first].needed_by.named.is_empty();
                 lines[index].state = if is_needed { "needed" } else { "unused" };
                 lines[index].is_first = first == index;
                 unused += usize::from(first == index && !is_needed);
