@@ -225,16 +225,22 @@ fn check_call_depth(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
 
 /// Counts node by node, so that a program that would unfold exponentially is refused at once.
 fn check_inlined_size(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
-    let mut sizes: Vec<u64> = Vec::new();
-    for node in &program.nodes[..=main.0 as usize] {
-        let callees = node.calls.iter().map(|call| sizes[call.node.0 as usize]);
-        sizes.push(callees.fold(own_size(node), u64::saturating_add));
+    let (mut under_main, mut waiting) = (std::collections::BTreeSet::new(), vec![main]);
+    while let Some(id) = waiting.pop() {
+        if under_main.insert(id) {
+            waiting.extend(program.nodes[id.0 as usize].calls.iter().map(|call| call.node));
+        }
     }
-    if sizes[main.0 as usize] <= INLINED_SIZE_LIMIT {
+    let mut sizes = rustc_hash::FxHashMap::<NodeId, u64>::default();
+    for id in under_main {
+        let node = &program.nodes[id.0 as usize];
+        sizes.insert(id, node.calls.iter().map(|call| sizes[&call.node]).fold(own_size(node), u64::saturating_add));
+    }
+    if sizes[&main] <= INLINED_SIZE_LIMIT {
         return Ok(());
     }
     let node = &program.nodes[main.0 as usize];
-    let largest = node.calls.iter().max_by_key(|call| sizes[call.node.0 as usize]);
+    let largest = node.calls.iter().max_by_key(|call| sizes[&call.node]);
     let message = format!("`{}` has over {INLINED_SIZE_LIMIT} variables and operators once inlined", node.name);
     let error = match largest {
         Some(call) => Diagnostic::new(call.span, message).label("this is its largest call"),

@@ -171,3 +171,13 @@ pub enum PropertyKind {
     /// `check reachable e`. The expression is `not e`, and reports turn the verdict around.
     Reachable,
 }
+
+impl Property {
+    /// How the name begins of an obligation to show that all dialects give the program one meaning.
+    pub const AGREEMENT: &str = "dialects agree on ";
+
+    /// Every other verdict rests on such a property, so no choice of properties leaves it out.
+    pub fn is_agreement(&self) -> bool {
+        self.kind == PropertyKind::Obligation && self.name.starts_with(Self::AGREEMENT)
+    }
+}

@@ -32,7 +32,7 @@ impl<'a> Elaborator<'a> {
         if !block.constants.is_empty() || !block.variables.is_empty() {
             self.open_inner_scope();
         }
-        block.constants.iter().for_each(|constant| self.local_constant(constant));
+        self.local_constants(block.constants.iter());
         let mut locals: Vec<_> = block.variables.iter().filter_map(|variable| self.declare(variable)).collect();
         self.settle_clocks(&mut locals);
         if block.extracted {

@@ -197,7 +197,12 @@ impl<'a> Elaborator<'a> {
             match (restart, &drive) {
                 (Some((restart, _)), _) if this.source.verbatim => this.context.restart = restart,
                 // Kind 2's `activate` and `condact` sample the restart along with the arguments.
-                (Some((restart, _)), Drive::Sampled(clock)) => this.restart(restart, clock, span),
+                (Some((restart, _)), Drive::Sampled(clock)) => {
+                    this.note(
+                        "as in Kind 2, a `restart` inside `activate` or `condact` is lost while the call is inactive",
+                    );
+                    this.restart(restart, clock, span);
+                }
                 (Some((restart, clock)), _) => this.restart(restart, &this.or_ambient(clock), span),
                 (None, _) => {}
             }

@@ -5,7 +5,7 @@
 
 use super::scope::unknown;
 use super::state::{Elaborator, Outcome, fail, fail_with_help};
-use super::term::{self, FALSE, TRUE};
+use super::term::{self, FALSE};
 use super::value::{Clock, Flow, Flows, Kind, Scalar, Value};
 use crate::core::{Binary, Expr, Unary};
 use crate::source::{Diagnostic, Span};
@@ -91,20 +91,23 @@ impl<'a> Elaborator<'a> {
     }
 
     fn describe(&self, clock: &Clock) -> String {
-        clock.last().map_or("on the base clock".to_owned(), |last| format!("on the clock `{}`", self.spell(last)))
+        match clock.last().map(|last| self.spell(last)) {
+            None => "on the base clock".to_owned(),
+            Some(None) => "on a clock without a name".to_owned(),
+            Some(Some(name)) => format!("on the clock `{name}`"),
+        }
     }
 
-    fn spell(&self, condition: &Expr) -> String {
+    fn spell(&self, condition: &Expr) -> Option<String> {
         match condition {
-            Expr::Var(var) => self.node.var(*var).name.clone(),
-            Expr::Unary(Unary::Not, operand) => format!("not {}", self.spell(operand)),
-            Expr::Binary(_, left, right) => {
-                let labels = if let Expr::Var(var) = **left { self.node.var(var).ty.labels.as_deref() } else { None };
-                let label = term::number(right).and_then(|position| labels?.get(position.to_i64()? as usize));
-                format!("{}({})", label.cloned().unwrap_or_else(|| self.spell(right)), self.spell(left))
+            Expr::Var(var) => Some(self.node.var(*var).name.clone()),
+            Expr::Unary(Unary::Not, operand) => Some(format!("not {}", self.spell(operand)?)),
+            Expr::Binary(Binary::Eq, left, right) => {
+                let &Expr::Var(var) = &**left else { return None };
+                let (var, position) = (self.node.var(var), term::number(right)?.to_i64()?);
+                Some(format!("{}({})", var.ty.labels.as_deref()?.get(position as usize)?, var.name))
             }
-            Expr::Const(crate::core::Value::Int(number)) => number.to_string(),
-            _ => (*condition == TRUE).to_string(),
+            _ => None,
         }
     }
 
@@ -117,21 +120,24 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn selector(&mut self, variable: &'a Name) -> Outcome<(Scalar, Clock)> {
-        match self.named(variable)? {
+    fn selector(&self, flow: Flow, span: Span) -> Outcome<(Scalar, Clock)> {
+        match flow {
             Flow { value: Value::Scalar(scalar), clock } if matches!(scalar.kind, Kind::Bool | Kind::Enum(_)) => {
                 Ok((scalar, self.or_ambient(clock)))
             }
-            other => {
-                fail(variable.span, format!("a clock is a `bool` or an enumeration, and this is `{}`", other.value))
-            }
+            other => fail(span, format!("a clock is a `bool` or an enumeration, and this is `{}`", other.value)),
         }
     }
 
-    /// The clock of the sampling variable, and the condition that it adds.
-    pub fn sample(&mut self, sample: &'a Sample) -> Outcome<(Clock, Expr)> {
-        let (selector, clock) = self.selector(&sample.variable)?;
-        Ok((clock, has_value(&selector, position_of(&sample.value, &selector.kind)?)))
+    /// The clock of the selector, and the condition that it adds.
+    pub fn sample(&mut self, Sample { selector, value }: &'a Sample) -> Outcome<(Clock, Expr)> {
+        let (flow, span) = (self.single(selector)?, selector.span);
+        let (mut selector, clock) = self.selector(flow, span)?;
+        // A short condition stays as it is, so that its next occurrence is the same clock.
+        if !term::is_small(&selector.expr) {
+            selector.expr = self.atom("clock", selector.expr, &selector.kind, span);
+        }
+        Ok((clock, has_value(&selector, position_of(value, &selector.kind)?)))
     }
 
     /// Evaluates `expr` where constants are on `clock`.
@@ -167,7 +173,7 @@ impl<'a> Elaborator<'a> {
         sampling: Sampling,
         span: Span,
     ) -> Outcome<Flows> {
-        let (selector, faster) = self.selector(variable)?;
+        let (selector, faster) = self.named(variable).and_then(|flow| self.selector(flow, variable.span))?;
         let conditions = arm_conditions(&selector, arms.iter().map(|(value, _)| value), span)?;
         let mut choices = Vec::new();
         for ((value, arm), condition) in arms.iter().zip(conditions) {

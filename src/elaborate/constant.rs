@@ -1,6 +1,8 @@
 //! Constants: global or local, with a value or unspecified.
 
-use super::scope::{GlobalValue, Progress};
+use rustc_hash::FxHashMap;
+
+use super::scope::{GlobalValue, Progress, declared_twice};
 use super::state::{Context, Elaborator, Failure, Outcome, fail, fail_with_help};
 use super::term::{self, FALSE, TRUE};
 use super::types::{Constraints, Type};
@@ -121,8 +123,33 @@ impl<'a> Elaborator<'a> {
         Ok(value)
     }
 
+    /// Declares each after those that its text names, so that their order does not matter.
+    pub fn local_constants(&mut self, constants: impl Iterator<Item = &'a Constant> + Clone) {
+        let mut waiting = FxHashMap::default();
+        for constant in constants.clone() {
+            if waiting.insert(constant.name.text.as_str(), constant).is_some() {
+                self.recover::<()>(Err(declared_twice(&constant.name).into()));
+            }
+        }
+        constants.for_each(|constant| self.declare_if_waiting(&constant.name.text, &mut waiting));
+    }
+
+    fn declare_if_waiting(&mut self, name: &str, waiting: &mut FxHashMap<&str, &'a Constant>) {
+        let Some(constant) = waiting.remove(name) else { return };
+        let spans = constant.ty.iter().map(|ty| ty.span).chain(constant.value.iter().map(|value| value.span));
+        let sources = self.sources;
+        let declared = self.depending(constant.name.span, |this| {
+            spans
+                .flat_map(|span| syntax::words(sources.text(span)))
+                .for_each(|word| this.declare_if_waiting(word, waiting));
+            Ok(())
+        });
+        self.recover(declared);
+        self.local_constant(constant);
+    }
+
     /// An unspecified local constant is chosen once in each instance.
-    pub fn local_constant(&mut self, constant: &'a Constant) {
+    fn local_constant(&mut self, constant: &'a Constant) {
         let (name, span) = (&constant.name.text, constant.name.span);
         let value = match (&constant.value, &constant.ty) {
             (None, Some(written)) => self.ty(written).and_then(|ty| {

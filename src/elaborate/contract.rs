@@ -103,9 +103,11 @@ impl<'a> Elaborator<'a> {
     ) -> Opened<'a> {
         let mut opened =
             Opened { items, scope: self.context.scope, ghosts: Vec::new(), modes: Vec::new(), imports: Vec::new() };
+        self.local_constants(
+            items.iter().filter_map(|item| if let ContractItem::Constant(it) = item { Some(it) } else { None }),
+        );
         for item in items {
             match item {
-                ContractItem::Constant(constant) => self.local_constant(constant),
                 ContractItem::Ghost(variables, _) => {
                     opened.ghosts.push(variables.iter().filter_map(|it| self.declare(it)).collect())
                 }

@@ -80,6 +80,15 @@ impl Machine {
         term::sub(term::int(self.min() + self.max()), expr)
     }
 
+    /// `atom && mask` for a constant `mask`. A run of ones keeps the bits below its end, less those below its start.
+    fn masked(self, atom: &Expr, mask: &Expr) -> Expr {
+        let is_set = |at| at < self.width && term::modulo(drop_bits(mask.clone(), at), term::int(2)) == term::int(1);
+        let below =
+            |at| if at == self.width { atom.clone() } else { term::modulo(atom.clone(), term::int(two_to(at))) };
+        let edges = (1..=self.width).filter(|&at| is_set(at - 1) != is_set(at));
+        term::sum(edges.map(|at| if is_set(at) { term::neg(below(at)) } else { below(at) }))
+    }
+
     /// What bit number `position` adds to a value. The sign bit takes away.
     fn weight(self, position: u32) -> Rational {
         if self.signed && position == self.width - 1 { self.min() } else { two_to(position) }
@@ -175,7 +184,18 @@ impl<'a> Elaborator<'a> {
         (convert(left), convert(right))
     }
 
-    /// The sum of the weights of the result's bits.
+    /// The lowest `count` bits of `atom`, as integers. Halving step by step lets linear arithmetic add them up again.
+    fn bits(&mut self, mut atom: Expr, count: u32, span: Span) -> Vec<Expr> {
+        let next_bit = |position| {
+            if position > 0 {
+                atom = self.atom("half", drop_bits(atom.clone(), 1), &Kind::Int, span);
+            }
+            self.atom("bit", term::modulo(atom.clone(), term::int(2)), &Kind::Int, span)
+        };
+        (0..count).map(next_bit).collect()
+    }
+
+    /// `a && b` is the sum of the weights of the common bits. `a + b` counts those twice, which gives the other two.
     pub fn bitwise(
         &mut self,
         operator: Binary,
@@ -186,18 +206,24 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Value> {
         self.spend(16 * machine.width as usize, span)?;
         let kind = Kind::Machine(machine);
-        let operands = [left, right].map(|operand| self.atom("bits", operand, &kind, span));
-        let operator = match operator {
-            Binary::BitAnd => core::Binary::And,
-            Binary::BitOr => core::Binary::Or,
-            _ => core::Binary::Xor,
+        let [left, right] = [left, right].map(|operand| self.atom("bits", operand, &kind, span));
+        let common = match (term::number(&left), term::number(&right)) {
+            (Some(_), _) => machine.masked(&right, &left),
+            (_, Some(_)) => machine.masked(&left, &right),
+            _ => {
+                let [left, right] = [&left, &right].map(|operand| self.bits(operand.clone(), machine.width, span));
+                let weighted = |(position, (left, right)): (u32, (Expr, Expr))| {
+                    let both = term::ite(term::le(left.clone(), right.clone()), left, right);
+                    term::mul(term::int(machine.weight(position)), both)
+                };
+                term::sum((0..).zip(left.into_iter().zip(right)).map(weighted))
+            }
         };
-        let weighted = |position| {
-            let is_set = |atom| term::eq(term::modulo(drop_bits(atom, position), term::int(2)), term::int(1));
-            let [left, right] = operands.clone().map(is_set);
-            term::ite(term::binary(operator, left, right), term::int(machine.weight(position)), term::int(0))
-        };
-        Ok(kind.of(term::sum((0..machine.width).map(weighted))))
+        Ok(kind.of(match operator {
+            Binary::BitAnd => common,
+            Binary::BitOr => term::sub(term::add(left, right), common),
+            _ => term::sub(term::add(left, right), term::mul(term::int(2), common)),
+        }))
     }
 
     /// Shifts and `++`.

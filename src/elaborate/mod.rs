@@ -26,6 +26,7 @@ mod open;
 mod oracle;
 mod property;
 mod quantifier;
+mod range;
 mod reading;
 mod record;
 mod rounding;

@@ -11,7 +11,7 @@ use super::value::{Flow, Flows, Kind, Scalar, Value};
 use super::{open, term};
 use crate::core::{self, AssumptionKind, Expr, NodeId};
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Dialect, Name, StaticKind, Variable};
+use crate::syntax::{self, Dialect, ExprKind, Name, StaticKind, Variable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Static<'a> {
@@ -272,19 +272,22 @@ impl<'a> Elaborator<'a> {
         let mut waiting: rustc_hash::FxHashMap<&str, usize> =
             clocked.map(|(at, it)| (it.variable.name.text.as_str(), at)).collect();
         for start in 0..declared.len() {
-            let (mut chain, mut next) = (Vec::new(), &declared[start].variable.name);
-            while let Some(position) = waiting.remove(next.text.as_str()) {
+            let (mut chain, mut next) = (Vec::new(), declared[start].variable.name.text.as_str());
+            while let Some(position) = waiting.remove(next) {
                 let sample = declared[position].variable.clock.as_ref().expect("only those with a clock wait");
+                let ExprKind::Name(name) = &sample.selector.kind else { unreachable!("the parser asks for a name") };
                 chain.push((position, sample));
-                next = &sample.variable;
+                next = name;
             }
-            if chain.iter().any(|&(position, _)| declared[position].variable.name.text == next.text) {
-                self.recover::<()>(fail(next.span, format!("the clock of `{}` depends on itself", next.text)));
+            if let Some((_, sample)) =
+                chain.iter().find(|&&(position, _)| declared[position].variable.name.text == next)
+            {
+                self.recover::<()>(fail(sample.selector.span, format!("the clock of `{next}` depends on itself")));
                 continue;
             }
             for (position, sample) in chain.into_iter().rev() {
                 let sampled =
-                    self.sample(sample).and_then(|it| self.spend(4 * it.0.len(), sample.variable.span).map(|()| it));
+                    self.sample(sample).and_then(|it| self.spend(4 * it.0.len(), sample.selector.span).map(|()| it));
                 let Some((faster, condition)) = self.recover(sampled) else { continue };
                 let Declared { variable, flow, .. } = &mut declared[position];
                 let clock = super::clock::slower(faster, condition);

@@ -1,6 +1,7 @@
 //! Quantifiers. Over few values, one is a conjunction or a disjunction. Over more, it must say "for all" of a
 //! property: its variable is then an unknown constant, since a valid property holds whatever those are.
 
+use super::range::Range;
 use super::state::{Elaborator, Outcome};
 use super::term::{self, FALSE, TRUE};
 use super::types::{Constraints, Type};
@@ -8,34 +9,10 @@ use super::value::{Flow, Kind, Value};
 use crate::core::{self, Expr, Sort};
 use crate::number::Rational;
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Binary, ExprKind, Quantifier, TypeKind, Unary, Variable};
+use crate::syntax::{self, Binary, ExprKind, Quantifier, Unary, Variable};
 
 /// The most values for which a quantifier that could do with one arbitrary value is spelt out.
 const MAX_SPELT_OUT: usize = 1024;
-
-/// The conjuncts of `expr`.
-fn conjuncts<'e>(expr: &'e syntax::Expr, found: &mut Vec<&'e syntax::Expr>) {
-    match &expr.kind {
-        ExprKind::Binary(Binary::And | Binary::AndThen, left, right) => {
-            [left, right].iter().for_each(|it| conjuncts(it, found))
-        }
-        _ => found.push(expr),
-    }
-}
-
-/// Conditions without which `body` has no effect on the quantifier's value.
-fn guards(quantifier: Quantifier, mut body: &syntax::Expr) -> Vec<&syntax::Expr> {
-    let mut found = Vec::new();
-    if quantifier == Quantifier::Exists {
-        conjuncts(body, &mut found);
-        return found;
-    }
-    while let ExprKind::Binary(Binary::Implies | Binary::LazyImplies, premise, conclusion) = &body.kind {
-        conjuncts(premise, &mut found);
-        body = conclusion;
-    }
-    found
-}
 
 /// The least of the values of a scalar type, and how many there are, if that is finite.
 fn extent(ty: &core::Type) -> Option<(Rational, usize)> {
@@ -79,8 +56,8 @@ impl<'a> Elaborator<'a> {
             return Ok(Kind::Bool.of(expr).on(clock));
         };
         let ty = self.ty(&variable.ty)?;
-        let values =
-            self.domain(&ty, variable, others, guards(quantifier, body), self.node.universal.contains(&span))?;
+        let range = self.relevant_range(quantifier, &ty, variables, body);
+        let values = self.domain(&ty, variable, range, self.node.universal.contains(&span))?;
         self.scoped(|this| {
             this.open_inner_scope();
             this.context.unrolled = true;
@@ -112,8 +89,7 @@ impl<'a> Elaborator<'a> {
         &mut self,
         ty: &Type<'a>,
         variable: &'a Variable,
-        inner: &'a [Variable],
-        mut guards: Vec<&'a syntax::Expr>,
+        range: Option<Range>,
         is_universal: bool,
     ) -> Outcome<Vec<(Value, Expr)>> {
         let span = variable.name.span;
@@ -122,15 +98,9 @@ impl<'a> Elaborator<'a> {
             leaves.push(ty);
             TRUE
         });
-        if let ([only], Value::Scalar(scalar)) = (&mut leaves[..], &template)
-            && scalar.kind.is_integer()
-        {
-            if let TypeKind::Refined(name, _, predicate) = &variable.ty.kind
-                && name.text == variable.name.text
-            {
-                conjuncts(predicate, &mut guards);
-            }
-            guards.into_iter().for_each(|guard| self.narrow(only, variable, inner, guard));
+        if let ([only], Some(Range { low, high })) = (&mut leaves[..], range) {
+            only.low = only.low.take().max(low);
+            only.high = only.high.take().into_iter().chain(high).min();
         }
         let extents: Option<Vec<_>> = leaves.iter().map(extent).collect();
         let count = extents.as_ref().map(|it| it.iter().fold(1_usize, |product, it| product.saturating_mul(it.1)));
@@ -161,41 +131,5 @@ impl<'a> Elaborator<'a> {
             (template.clone().map(&mut leaf), TRUE)
         };
         Ok((0..count).map(numbered).collect())
-    }
-
-    /// Tightens `range` if `guard` compares `variable` with a constant.
-    fn narrow(
-        &mut self,
-        range: &mut core::Type,
-        variable: &'a Variable,
-        inner: &'a [Variable],
-        guard: &'a syntax::Expr,
-    ) {
-        let ExprKind::Binary(operator, left, right) = &guard.kind else { return };
-        let (smaller, larger, gap) = match operator {
-            Binary::Lt | Binary::Le => (left, right, i64::from(*operator == Binary::Lt)),
-            Binary::Gt | Binary::Ge => (right, left, i64::from(*operator == Binary::Gt)),
-            _ => return,
-        };
-        let is_variable =
-            |side: &syntax::Expr| matches!(&side.kind, ExprKind::Name(name) if *name == variable.name.text);
-        let mut constant = |side| {
-            self.scoped(|this| {
-                // The variables that have no value yet hide the constants of their names.
-                this.open_inner_scope();
-                let unbound = inner.iter().chain([variable]).map(|it| (it.name.text.as_str(), None));
-                this.current_scope().streams.extend(unbound);
-                this.constant_integer(side).ok()
-            })
-        };
-        if is_variable(larger)
-            && let Some(bound) = constant(smaller)
-        {
-            range.low = range.low.take().max(Some(bound + gap.into()));
-        } else if is_variable(smaller)
-            && let Some(bound) = constant(larger)
-        {
-            range.high = range.high.take().into_iter().chain([bound - gap.into()]).min();
-        }
     }
 }

@@ -35,7 +35,7 @@ impl Elaborator<'_> {
              so it is also proved that no result depends on that; `--dialect` chooses one way",
         );
         let agreed = term::or(term::le(zero(kind), dividend.clone()), is_exact);
-        self.oblige_reached(|this| format!("dialects agree on {}", this.excerpt(span)), agreed, span);
+        self.oblige_reached(|this| core::Property::AGREEMENT.to_owned() + &this.excerpt(span), agreed, span);
     }
 
     pub fn check_rounding_is_agreed(

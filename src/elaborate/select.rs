@@ -308,7 +308,7 @@ pub fn keep_properties(mut program: crate::core::Program, wanted: &[String]) -> 
     }
     let mut has_some: Vec<bool> = Vec::new();
     for node in &mut program.nodes {
-        node.properties.retain(|property| wanted.contains(&property.name));
+        node.properties.retain(|property| wanted.contains(&property.name) || property.is_agreement());
         has_some.push(!node.properties.is_empty() || node.calls.iter().any(|call| has_some[call.node.0 as usize]));
     }
     program.mains.retain(|main| has_some[main.0 as usize]);

@@ -67,13 +67,6 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether `case (...)` is more than a call to a node of that name.
-    pub fn is_case(&mut self) -> bool {
-        let found =
-            self.node.uses_case.unwrap_or_else(|| self.node_goes_on_with(|word, next| (word, next) == ("of", "(")));
-        *self.node.uses_case.insert(found)
-    }
-
     pub fn case(&mut self) -> Parsed<ExprKind> {
         Ok(ExprKind::Case(self.before(Self::expr, "of")?, self.arms()?))
     }

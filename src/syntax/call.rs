@@ -46,7 +46,7 @@ impl Parser<'_> {
         let alone = matches!(self.ahead(1).text, "," | ";" | ">");
         let operator = match (self.peek(), infix(self.peek())) {
             ("type", _) => return self.after_keyword(Self::ty).map(Static::Type),
-            ("const", _) => return self.after_keyword(Self::arithmetic).map(Static::Expr),
+            ("const", _) => return self.after_keyword(Self::static_expr).map(Static::Expr),
             ("node" | "function", _) => return self.after_keyword(Self::called).map(Static::Node),
             ("int" | "real" | "bool", _) => return self.ty().map(Static::Type),
             _ if self.follows(1, "<<") => return self.called().map(Static::Node),
@@ -56,7 +56,7 @@ impl Parser<'_> {
             (_, Some(ItemKind::Infix(operator))) if alone => Operator::Binary(operator),
             (text, _) => {
                 self.program.called.insert(text.to_owned());
-                return self.arithmetic().map(Static::Expr);
+                return self.static_expr().map(Static::Expr);
             }
         };
         self.advance();
@@ -131,7 +131,7 @@ impl Parser<'_> {
         let callee = self.nested(Self::called)?;
         let _ = self.eat(";") || self.eat(",");
         self.eat("const");
-        let default = self.before(Self::arithmetic, ">")?;
+        let default = self.before(Self::static_expr, ">")?;
         self.expect(">")?;
         let start = self.here();
         let mut arguments = self.exprs(["(", ")"])?;

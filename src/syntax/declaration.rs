@@ -147,6 +147,7 @@ impl Parser<'_> {
         }
         self.eat(";");
         let (mut contract, mut body) = (self.inline_contract()?, None);
+        self.eat(";");
         let is_function = keyword == "function";
         if keyword == "contract" {
             self.expect("let")?;

@@ -3,7 +3,7 @@
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::precedence::{Item, ItemKind, group};
-use super::{Binary, Child, Choice, Dialect, Name, Quantifier, Sample, Type, Unary};
+use super::{Binary, Child, Choice, Dialect, ExprKind, Name, Quantifier, Sample, Type, Unary};
 
 /// The operator that `text` spells between two operands.
 pub fn infix(text: &str) -> Option<ItemKind> {
@@ -49,19 +49,24 @@ pub fn is_machine_type(word: &str) -> bool {
 
 impl Parser<'_> {
     pub fn expr(&mut self) -> Parsed<Child> {
-        self.nested(|parser| parser.run(false))
+        self.nested(|parser| parser.run(|_| true))
     }
 
     /// An expression that stops at any operator but those of arithmetic, as a size does.
     pub fn arithmetic(&mut self) -> Parsed<Child> {
-        self.nested(|parser| parser.run(true))
+        self.nested(|parser| parser.run(|next| matches!(next, "+" | "-" | "*" | "/" | "div" | "mod")))
+    }
+
+    /// An expression that stops at `>`, as a static argument does.
+    pub fn static_expr(&mut self) -> Parsed<Child> {
+        self.nested(|parser| parser.run(|next| next != ">"))
     }
 
     pub fn exprs(&mut self, brackets: [&str; 2]) -> Parsed<Vec<Child>> {
         self.bracketed(brackets, &[","], Self::expr)
     }
 
-    fn run(&mut self, only_arithmetic: bool) -> Parsed<Child> {
+    fn run(&mut self, goes_on_with: fn(&str) -> bool) -> Parsed<Child> {
         let start = self.here();
         let (mut items, mut operators, mut needs_operand) = (Vec::new(), 0, true);
         loop {
@@ -71,7 +76,7 @@ impl Parser<'_> {
                     Some(prefix) => prefix,
                     None => ItemKind::Operand(self.operand()?),
                 }
-            } else if only_arithmetic && !matches!(self.peek(), "+" | "-" | "*" | "/" | "div" | "mod") {
+            } else if !goes_on_with(self.peek()) {
                 break;
             } else if let Some(operator) = self.operator()? {
                 operator
@@ -121,17 +126,17 @@ impl Parser<'_> {
     pub fn sample(&mut self) -> Parsed<Sample> {
         self.program.for_compilers |= self.at("whenot");
         let negated = matches!(self.word().text.as_str(), "whenot" | "onot") || self.eat("not");
-        if self.follows(1, "(") && self.kind() == Kind::Word {
-            let value = self.word();
-            self.advance();
-            return Ok(Sample { value, variable: self.before(Self::name, ")")? });
-        }
-        let parenthesized = self.eat("(");
-        let variable = self.name().map_err(|error| error.help("a clock is a variable: give this one a name"))?;
-        if parenthesized {
-            self.expect(")").map_err(|error| error.help("a clock is a variable: give this one a name"))?;
-        }
-        Ok(Sample { value: Name::new(if negated { "false" } else { "true" }, variable.span), variable })
+        let constructor = (self.follows(1, "(") && self.kind() == Kind::Word).then(|| self.word());
+        let selector = if self.at("(") {
+            self.nested(Self::parenthesized)?
+        } else {
+            let name =
+                self.name().map_err(|error| error.help("a clock is a variable, or a condition in parentheses"))?;
+            ExprKind::Name(name.text).at(name.span)
+        };
+        self.program.for_compilers |= !matches!(selector.kind, ExprKind::Name(_));
+        let value = constructor.unwrap_or_else(|| Name::new(if negated { "false" } else { "true" }, selector.span));
+        Ok(Sample { value, selector })
     }
 
     /// Whether the token at `offset` begins an operand, and cannot be what follows one.
@@ -167,6 +172,7 @@ impl Parser<'_> {
     fn prefix(&mut self) -> Parsed<Option<ItemKind>> {
         let word = self.peek();
         let unary = match word {
+            _ if self.at_declared_call() => return Ok(None),
             "not" => Unary::Not,
             "-" => Unary::Neg,
             "!" => Unary::BitNot,
@@ -188,7 +194,7 @@ impl Parser<'_> {
             "int" | "real" => return Ok(Some(ItemKind::Conversion(Type::named(self.word())))),
             "uint" | "sint" if self.follows(1, "@") => return Ok(Some(ItemKind::MachineCast(self.sized_type()?))),
             _ if self.dialect == Some(Dialect::JKind) => return Ok(None),
-            _ if is_machine_type(word) && (self.begins_operand(1) || matches!(self.ahead(1).text, "(" | "-")) => {
+            _ if is_machine_type(word) && self.takes_operand() => {
                 return Ok(Some(ItemKind::MachineCast(Type::named(self.word()))));
             }
             _ => return Ok(None),

@@ -91,6 +91,12 @@ pub fn is_plain_name(name: &str) -> bool {
         && !SPECIAL.split(' ').any(|word| word == name)
 }
 
+/// The names and keywords in `text`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = lex(text, FileId::default(), None).tokens.into_iter();
+    tokens.filter(|token| token.kind == Kind::Word).map(|token| token.text)
+}
+
 pub fn lex(text: &str, file: FileId, dialect: Option<Dialect>) -> Lexed<'_> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
     let mut lexed = Lexed::default();

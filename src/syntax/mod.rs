@@ -19,6 +19,6 @@ mod verbatim;
 
 pub use dialect::Dialect;
 pub use files::{MAX_FILE_BYTES, MAX_INCLUDE_DEPTH, Origin, parse_expression, parse_program};
-pub use lexer::is_plain_name;
+pub use lexer::{is_plain_name, words};
 pub use parser::MAX_NESTING;
 pub use tree::*;

@@ -65,10 +65,11 @@ impl Parser<'_> {
     pub fn primary(&mut self) -> Parsed<Child> {
         let start = self.here();
         let next = self.ahead(1).text;
-        let is_case = self.at("case") && (self.begins_operand(1) || matches!(next, "(" | "-" | "#") && self.is_case());
         let kind = match self.peek() {
             _ if matches!(self.kind(), Kind::Integer | Kind::Real) => self.number()?,
             "true" | "false" => ExprKind::Bool(self.word().text == "true"),
+            _ if self.at_declared_call() => self.call_or_record()?,
+            "'" if next != "(" => return self.unsupported("character literals"),
             "(" if self.begins_driven_call() => ExprKind::Call(Box::new(self.driven_call()?)),
             "(" => return self.parenthesized(),
             "[" => ExprKind::Array(self.exprs(["[", "]"])?),
@@ -89,7 +90,7 @@ impl Parser<'_> {
             "merge" if self.begins_operand(1) || next == "(" && self.follows(3, ";") => {
                 self.after_keyword(Self::merge)?
             }
-            _ if is_case => self.after_keyword(Self::case)?,
+            "case" if self.takes_operand() => self.after_keyword(Self::case)?,
             _ if !self.is_name(0) => return Err(self.unexpected("an expression")),
             _ if next == "::" && !self.follows(2, ".") => return self.unsupported("packages"),
             _ if matches!(next, "(" | "<<" | "@") || self.begins_record(1) => self.call_or_record()?,

@@ -24,6 +24,8 @@ pub struct Parser<'t> {
     pub program: Program,
     pub errors: Vec<Diagnostic>,
     pub node: NodeFacts<'t>,
+    /// The nodes that this file declares anywhere.
+    node_names: FxHashSet<&'t str>,
 }
 
 /// What is known of the node being read.
@@ -39,14 +41,14 @@ pub struct NodeFacts<'t> {
     pub extracted: bool,
     /// Whether its `if` blocks end with `fi`, once that has been looked up.
     pub uses_fi: Option<bool>,
-    /// Whether it has a `case ... of`, likewise.
-    pub uses_case: Option<bool>,
 }
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str, file: FileId, tokens: Vec<Token<'t>>, dialect: Option<Dialect>) -> Self {
         let (program, errors, node) = Default::default();
-        Self { text, file, tokens, position: 0, depth: 0, height: 0, dialect, program, errors, node }
+        let headers = tokens.windows(3).filter(|run| matches!(run[0].text, "node" | "function") && run[2].text == "(");
+        let node_names = headers.map(|run| run[1].text).collect();
+        Self { text, file, tokens, position: 0, depth: 0, height: 0, dialect, program, errors, node, node_names }
     }
 
     /// The token `offset` places after the cursor.
@@ -79,10 +81,9 @@ impl<'t> Parser<'t> {
         token.kind == Kind::Quoted || token.kind == Kind::Word && !is_reserved(token.text)
     }
 
-    /// Whether `wanted` holds of two neighbouring tokens in the rest of this node.
-    pub fn node_goes_on_with(&self, wanted: impl Fn(&str, &str) -> bool) -> bool {
-        let mut pairs = self.rest().windows(2).take_while(|pair| !matches!(pair[0].text, "node" | "function"));
-        pairs.any(|pair| wanted(pair[0].text, pair[1].text))
+    /// Whether a call starts here to a declared node, which so hides a keyword of its name.
+    pub fn at_declared_call(&self) -> bool {
+        self.follows(1, "(") && self.node_names.contains(self.peek())
     }
 
     pub fn at_variable(&self) -> bool {

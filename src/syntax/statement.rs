@@ -224,8 +224,9 @@ impl<'t> Parser<'t> {
 
     /// Kind 2 closes `if` with `fi`. Lustre extracted from C has braces, or one statement a branch.
     fn uses_fi(&mut self) -> bool {
-        let closes = |word: &str, next: &str| word == "fi" && !matches!(next, "=" | ",");
-        let found = self.node.uses_fi.unwrap_or_else(|| self.node_goes_on_with(closes));
+        let mut body = self.rest().windows(2).take_while(|pair| !matches!(pair[0].text, "node" | "function"));
+        let closes = |pair: &[super::lexer::Token]| pair[0].text == "fi" && !matches!(pair[1].text, "=" | ",");
+        let found = self.node.uses_fi.unwrap_or_else(|| body.any(closes));
         *self.node.uses_fi.insert(found)
     }
 

@@ -105,10 +105,11 @@ pub struct Variable {
     pub default: Option<Child>,
 }
 
-/// `when c`, `when not c` or `when A(c)`: the steps at which `variable` has `value`.
+/// `when c`, `when not c` or `when A(c)`: the steps at which `selector` has `value`.
 #[derive(Clone, Debug)]
 pub struct Sample {
-    pub variable: Name,
+    /// A variable, but for Lustre V4's `when (e)`.
+    pub selector: Child,
     pub value: Name,
 }
 

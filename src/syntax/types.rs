@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
-use super::{Child, Name, Sample, Type, TypeKind, Variable};
+use super::{Child, ExprKind, Name, Sample, Type, TypeKind, Variable};
+use crate::source::Diagnostic;
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Parsed<Rc<Type>> {
@@ -117,6 +118,10 @@ impl Parser<'_> {
     pub fn variables(&mut self) -> Parsed<Vec<Variable>> {
         let mut variables = if self.at("(") { self.nested(Self::parameters)? } else { self.typed_names()? };
         if let Some(clock) = self.declared_clock()? {
+            if !matches!(clock.selector.kind, ExprKind::Name(_)) {
+                let error = Diagnostic::new(clock.selector.span, "a declared clock is a variable");
+                return Err(error.help("give this condition a name").into());
+            }
             variables.iter_mut().for_each(|variable| variable.clock = Some(clock.clone()));
         }
         Ok(variables)

@@ -49,3 +49,10 @@ fn a_mistyped_annotation_is_listed() {
         prove(&text, &[]).exits(0).says(comment).says("not an annotation");
     }
 }
+
+#[test]
+fn a_choice_of_properties_keeps_what_their_meaning_rests_on() {
+    let text = "node top(x: int; c: bool) returns (); let check \"even\" c => current(x when c) mod 2 >= 0; tel";
+    prove(text, &["--property", "even"]).exits(40).says("dialects agree on");
+    prove(text, &["--property", "even", "--dialect", "kind2"]).exits(0);
+}

@@ -35,7 +35,8 @@ pub fn refinement(
 
     for (index, node) in program.nodes.iter_mut().enumerate() {
         let is_obliged = with_obligations && index >= first_of_implementation;
-        node.properties.retain(|property| is_obliged && property.kind == PropertyKind::Obligation);
+        node.properties
+            .retain(|property| is_obliged && property.kind == PropertyKind::Obligation || property.is_agreement());
     }
     program.nodes[first_of_implementation..].iter_mut().for_each(oblige_assumptions);
     let main = Product::build(&mut program, name, spec, implementation);
