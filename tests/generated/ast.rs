@@ -62,9 +62,8 @@ pub enum Expr {
 pub struct Call {
     pub callee: Node,
     pub arguments: Vec<Expr>,
+    /// As in Kind 2, it counts only at the steps where the callee runs.
     pub restart: Option<Expr>,
-    /// As in Kind 2, a restart counts only at the steps where the callee runs.
-    pub samples_restart: bool,
     /// The callee's clock, the value elsewhere, and whether that is only until the first result, as in `condact`.
     pub activation: Option<(Expr, Expr, bool)>,
     pub held: Option<Value>,

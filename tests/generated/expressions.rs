@@ -84,10 +84,11 @@ impl Generator {
         }
     }
 
-    /// None if the operator needs a variable of a type that none has.
+    /// None if the operator needs a variable of a type that none has, or an operand does not suit it.
     pub fn operation(&mut self, operator: Operator, scope: Scope) -> Option<Expr> {
         let operands = operator.operands.iter().map(|&operand| match operand {
             Operand::Any(ty) => Some(self.expr(ty, scope)),
+            Operand::Arm(ty) => Some(self.expr(ty, scope)).filter(|arm| !matches!(arm, Expr::Call(_))),
             Operand::Leaf(ty) => Some(self.leaf(ty, scope)),
             Operand::Clock(ty) => self.variable(ty, scope),
             Operand::Factor(ty) => {
@@ -160,7 +161,6 @@ impl Generator {
             let clock = if holds { self.expr(Bool, scope) } else { Expr::Var(0) };
             (clock, self.streams(types, scope.at_most(0)), holds)
         });
-        let samples_restart = self.dialect == Some("kind2");
-        Expr::Call(Box::new(Call { callee, arguments, restart, samples_restart, activation, held: None }))
+        Expr::Call(Box::new(Call { callee, arguments, restart, activation, held: None }))
     }
 }

@@ -9,11 +9,13 @@ use lusproof::number::Rational;
 use crate::ast::{Expr, Value, scalars};
 use crate::lustre::Type::{Bool, Int, Light, Nest, Pair, Real, Vector, Word};
 use crate::lustre::{COMPARISONS, LABELS, Type};
-use Operand::{Any, Clock, Factor, Leaf};
+use Operand::{Any, Arm, Clock, Factor, Leaf};
 
 #[derive(Clone, Copy)]
 pub enum Operand {
     Any(Type),
+    /// Of a `merge`. It is no call, since dialects disagree on when that would run.
+    Arm(Type),
     /// A variable or a constant.
     Leaf(Type),
     /// A variable.
@@ -185,11 +187,11 @@ pub fn running_sum() -> Operator {
 pub fn giving(ty: Type, is_open: bool, is_v6: bool) -> Vec<Operator> {
     let mut found = vec![
         pick("if $0 then $2 else $1", &[Any(Bool), Any(ty), Any(ty)]),
-        pick("merge($0; #2 when $0; #1 when not $0)", &[Clock(Bool), Any(ty), Any(ty)]),
+        pick("merge($0; #2 when $0; #1 when not $0)", &[Clock(Bool), Arm(ty), Arm(ty)]),
         pick("(case #0 of (Green => $3) (Red => $1) (_ => $2))", &[Leaf(Light), Any(ty), Leaf(ty), Leaf(ty)]),
         pick(
             "(merge $0 (Red -> #1 when Red($0)) (Amber -> #2 when Amber($0)) (Green -> #3 when Green($0)))",
-            &[Clock(Light), Leaf(ty), Any(ty), Leaf(ty)],
+            &[Clock(Light), Leaf(ty), Arm(ty), Leaf(ty)],
         ),
     ];
     for whole in [Pair, Vector, Nest] {

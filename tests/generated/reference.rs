@@ -322,7 +322,7 @@ impl Call {
         let mut controls = arguments.split_off(self.arguments.len());
         let restarts = self.restart.is_some() && is_true(&controls.remove(0));
         let is_active = controls.first().is_none_or(|clock| is_true(clock));
-        if restarts && (is_active || !self.samples_restart) {
+        if restarts && is_active {
             self.callee.restart();
         }
         let result = is_active.then(|| self.callee.step(arguments, frame.events)[self.callee.first_output..].concat());

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lusproof::core::{
-    self, Absent, Choice, FunctionId, Given, InstanceId, Instances, Interpreter, Oracle, OracleTable, Slot, StepChoices,
-};
+use lusproof::core::{self, Absent, Choice, Given, InstanceId, Instances, Interpreter, OracleTable, Slot, StepChoices};
 use lusproof::elaborate;
 use lusproof::source::Sources;
 
@@ -27,7 +25,11 @@ fn slots(node: &Node, style: Style, instances: &Instances) -> Vec<Slot> {
 fn false_claims(instances: &Instances, interpreter: &Interpreter<Absent>) -> BTreeSet<String> {
     let names =
         interpreter.checks().iter().filter(|(_, holds)| !holds.value.is_true()).map(|(check, _)| check.name(instances));
-    names.map(|name| name.rsplit('.').next().unwrap().to_owned()).collect()
+    // Where no dialect says how to round, lusproof also asks that it make no difference.
+    names
+        .filter(|name| !name.contains("dialects agree on"))
+        .map(|name| name.rsplit('.').next().unwrap().to_owned())
+        .collect()
 }
 
 /// Gives the number of values that it compared.
@@ -41,17 +43,13 @@ fn compare(program: &Program, style: Style, text: &str, seed: u64) -> Result<usi
     }
     let (mut direct, mut interpreter) = (program.main().clone(), Interpreter::new(&instances));
     let slots = slots(&direct, style, &instances);
-    // Where no dialect says how to round, that is a choice. The direct interpreter then rounds as SMT-LIB does.
-    let rounding = core.functions.iter().position(|function| function.name == "truncates");
-    let oracle: OracleTable =
-        rounding.map(|id| ((Oracle::Function(FunctionId(id as u32)), vec![]), 0.into())).into_iter().collect();
     for (step, inputs) in generator::inputs(&direct, STEPS, &mut fastrand::Rng::with_seed(seed)).into_iter().enumerate()
     {
         let typed =
             |(&slot, number)| (Choice::Var(slot), core::Value::from_number(instances.var(slot).ty.sort, number));
         let (choices, events): (StepChoices, _) =
             (slots.iter().zip(inputs.concat()).map(typed).collect(), Events::default());
-        interpreter.step(&mut Given { step: &choices, oracle: &oracle });
+        interpreter.step(&mut Given { step: &choices, oracle: &OracleTable::new() });
         for (&slot, expected) in slots.iter().zip(direct.step(inputs, &events).concat()) {
             let (found, name) = (interpreter.value(slot), &instances.var(slot).name);
             if *found.value.number() != expected || found.origin.is_some() && !program.is_open {

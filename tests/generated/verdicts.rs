@@ -11,7 +11,7 @@ use crate::support::{Run, Sandbox};
 use crate::text::Style;
 
 const PROGRAMS_PER_BATCH: usize = 50;
-const Z3_MILLISECONDS: u32 = 300;
+const Z3_MILLISECONDS: u32 = 200;
 
 /// Whether no run violates it, or for a goal, reaches it.
 fn is_invariant(property: &Property) -> Option<bool> {

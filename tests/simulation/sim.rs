@@ -78,7 +78,7 @@ fn a_reset_while_inactive_applies_at_the_next_activation() {
     let folder = sandbox(
         "node count(by: int) returns (n: int); let n = by -> pre n + by; tel
          node top(go, clear: bool) returns (n: int);
-         let n = merge(go; (activate (restart count every clear) every go)(1); 0 when not go); tel",
+         let n = merge go (true -> (restart count every clear)(1 when go)) (false -> 0 when not go); tel",
     );
     let output = folder.simulate("go,clear\n1,0\n1,0\n0,0\n1,0\n0,1\n1,0\n").exits(0);
     let counts: Vec<&str> = output.stdout.lines().skip(1).map(|row| row.rsplit(',').next().unwrap()).collect();
