@@ -14,12 +14,19 @@ Definition same_literal (a b : literal) : bool :=
 Lemma same_literal_eq a b : same_literal a b = true -> a = b.
 Proof. destruct a, b; simpl. rewrite andb_true_iff, eqb_true_iff, Pos.eqb_eq. now intros [-> ->]. Qed.
 
-Definition assignment : Type := table bool.
+(** The variables known to be true, and those known to be false. It only grows, even where it contradicts itself,
+    so a literal that a proof has made false stays so. *)
+Variant assignment : Type := Assignment (trues falses : table unit).
 
-Definition assign (a : assignment) (l : literal) : assignment := let 'Literal sign v := l in set a v sign.
+Definition assign (a : assignment) (l : literal) : assignment :=
+  match a, l with
+  | Assignment trues falses, Literal true v => Assignment (set trues v tt) falses
+  | Assignment trues falses, Literal false v => Assignment trues (set falses v tt)
+  end.
 
 Definition is_false (a : assignment) (l : literal) : bool :=
-  let 'Literal sign v := l in match get a v with Some b => xorb sign b | None => false end.
+  let 'Assignment trues falses := a in
+  let 'Literal sign v := l in if get (if sign then falses else trues) v then true else false.
 
 (** Each hint must leave one literal that is not false, which becomes true, until one leaves none. *)
 Fixpoint propagate (clauses : table clause) (a : assignment) (hints : list positive) : bool :=
@@ -36,7 +43,7 @@ Fixpoint propagate (clauses : table clause) (a : assignment) (hints : list posit
 (** What has been derived. Clauses of one literal are also kept as an assignment, and need no hint. *)
 Record database : Type := Database { clauses : table clause; next_id : positive; units : assignment }.
 
-Definition no_clauses : database := Database Leaf xH Leaf.
+Definition no_clauses : database := Database Leaf xH (Assignment Leaf Leaf).
 
 Definition learn (db : database) (c : clause) : database :=
   Database (set (clauses db) (next_id db) c) (Pos.succ (next_id db))
@@ -56,19 +63,17 @@ Section Soundness.
 
   Definition is_true (l : literal) : bool := let 'Literal sign v := l in eqb sign (truth v).
   Definition satisfied (c : clause) : Prop := existsb is_true c = true.
-  Definition agrees : assignment -> Prop := all (fun v b => truth v = b).
+  Definition agrees (a : assignment) : Prop := forall l, is_true l = true -> is_false a l = false.
   Definition sound (db : database) : Prop := all (fun _ => satisfied) (clauses db) /\ agrees (units db).
 
   Lemma is_true_negate l : is_true (negate l) = negb (is_true l).
   Proof. destruct l as [[] v]; simpl; now destruct (truth v). Qed.
 
   Lemma assign_agrees a l : agrees a -> is_true l = true -> agrees (assign a l).
-  Proof. destruct l as [sign v]. intros Ha Hl%eqb_prop. now apply all_set. Qed.
-
-  Lemma true_not_false a l : agrees a -> is_true l = true -> is_false a l = false.
   Proof.
-    destruct l as [sign v]. intros Ha ->%eqb_prop. simpl.
-    destruct (get a v) eqn:Hget; [rewrite (Ha _ _ Hget); apply xorb_nilpotent | reflexivity].
+    destruct a as [trues falses], l as [sign v]. intros Ha Hv%eqb_prop [other w] Hw. specialize (Ha _ Hw).
+    apply eqb_prop in Hw. destruct sign, other; simpl in *; rewrite ?get_set; trivial;
+      destruct (Pos.eqb_spec w v); congruence.
   Qed.
 
   Lemma propagate_sound cs hints : all (fun _ => satisfied) cs -> forall a, agrees a -> propagate cs a hints = false.
@@ -77,7 +82,7 @@ Section Soundness.
     destruct (get cs hint) as [c|] eqn:Hget; simpl; [|reflexivity].
     apply Hcs, existsb_exists in Hget as (witness & Hin & Htrue).
     assert (Hopen : In witness (filter (fun l => negb (is_false a l)) c))
-      by (apply filter_In; now rewrite true_not_false).
+      by (apply filter_In; now rewrite Ha).
     destruct (filter _ c) as [|l others]; [contradiction|].
     destruct (forallb _ others) eqn:Hsame; [|reflexivity]. rewrite forallb_forall in Hsame.
     apply IH, assign_agrees; [exact Ha|]. now destruct Hopen as [-> | ->%Hsame%same_literal_eq].
@@ -89,11 +94,11 @@ Section Soundness.
     induction c as [|l c IH]; intros a Ha; simpl; [now rewrite propagate_sound|].
     destruct (is_true l) eqn:Hl; [reflexivity|].
     assert (Hnegated : is_true (negate l) = true) by now rewrite is_true_negate, Hl.
-    rewrite true_not_false by assumption. now apply IH, assign_agrees.
+    rewrite Ha by assumption. now apply IH, assign_agrees.
   Qed.
 
   Lemma no_clauses_sound : sound no_clauses.
-  Proof. split; apply all_leaf. Qed.
+  Proof. split; [apply all_leaf | now intros [[] v]]. Qed.
 
   Lemma learn_sound db c : sound db -> satisfied c -> sound (learn db c).
   Proof.

@@ -43,7 +43,7 @@ Definition step (g : goal) (fs : frames) (db : database) : reader effect :=
   | 1 => learning (propagation db)
   | 2 => learning (farkas (fun data => Some (1%Q, data)))
   | 3 => learning (farkas rational)
-  | 4 => learning substitution
+  | 4 => learning selection
   | 5 => learning_all tseitin
   | 6 => learning (instance floor_bounds)
   | 7 => learning (instance product_sign)
@@ -102,7 +102,7 @@ Section Soundness.
   Definition justified (v : valuation) (e : effect) : Prop :=
     match e with Learn cs => Forall (satisfied (truth v)) cs | Bind x i b => describes v b (streams w i x) end.
 
-  Local Hint Resolve propagation_sound farkas_sound substitution_sound tseitin_sound instance_sound floor_bounds_sound
+  Local Hint Resolve propagation_sound farkas_sound selection_sound tseitin_sound instance_sound floor_bounds_sound
     product_sign_sound product_shift_sound congruence_sound division_sound new_atom_sound new_application_sound arbitrary_sound
     by_equation_sound assume_sound deny_sound : reader.
 

@@ -16,12 +16,14 @@ Definition both := 6%positive.
 Definition pick := 7%positive.
 Definition count := 8%positive.
 Definition either := 9%positive.
+Definition nested := 10%positive.
 Definition int z := Const (Int z).
 
 Definition example := Node
   [ EqFree a Booleans; EqFree b Booleans; EqFree x (Integers (Some 0%Z) None); EqFree y (Integers None None);
     EqFree r Reals; EqDef both BoolSort (Binary And (Var a) (Var b)); EqDef pick IntSort (If (Var a) (Var x) (Var y));
-    EqFby count (Int 0) (Binary Add (Var x) (int 1)); EqDef either BoolSort (Binary Xor (Var a) (Var b)) ]
+    EqFby count (Int 0) (Binary Add (Var x) (int 1)); EqDef either BoolSort (Binary Xor (Var a) (Var b));
+    EqDef nested IntSort (If (Var b) (int 0) (Var pick)) ]
   [ Var a ].
 
 Definition size {A} (l : list A) := N.of_nat (length l).
@@ -36,7 +38,8 @@ Definition term k := form [(k, 1%Z)] 0.
 Definition propagate (c hints : list N) := 1 :: size c :: c ++ size hints :: map (N.add 63) hints.
 Definition unit_farkas (c : list N) := 2 :: size c :: c.
 Definition farkas parts := 3 :: weighted parts.
-Definition substitute atoms path conclusion := 4 :: weighted atoms ++ weighted path ++ conclusion.
+Definition bits := fold_right (fun (b : bool) later => 2 * later + if b then 1 else 0) 1.
+Definition selection k at_most turns conclusion := [4; k; bits (at_most :: turns); conclusion; one].
 Definition tseitin k (gaps : list N) := 5 :: k :: size gaps :: gaps.
 Definition atom k parts c := 10 :: form parts c ++ [k].
 Definition apply k (op : list N) arguments := 11 :: op ++ size arguments :: concat arguments ++ [k].
@@ -113,15 +116,20 @@ Example combinations : table
     [unit_farkas []] ].
 Proof. run. Qed.
 
-(** 6 is [if a then x else y], and 7 is [6 <= x]. *)
-Example substitutions : table [equation pick 0 [6]; atom 7 [(2, (-1)%Z); (6, 1%Z)] 0]
-  [ [substitute [] [(yes 6, 1%Z)] [yes 7; one]; propagate [no 1; yes 7] [1]];
-    [substitute [(yes 7, 1%Z)] [(yes 6, 1%Z)] []; propagate [no 1; yes 7] [1]] ]
-  [ [substitute [] [(no 6, 1%Z)] [yes 7; one]] (* the other branch *);
-    [substitute [] [(yes 6, (-1)%Z)] [yes 7; one]];
-    [substitute [] [(yes 6, 1%Z)] [no 7; one]];
-    [substitute [] [(yes 2, 1%Z)] [yes 9; one]] (* not an [if] *);
-    [substitute [] [(yes 6, 1%Z)] [yes 7; one]; propagate [yes 7] [1]] (* the condition is lost *) ].
+(** 6 is [if a then x else y], and 8 is [if b then 0 else 6]. 7 is [6 <= x], and 9 is [8 <= y]. *)
+Example selections : table
+  [ equation pick 0 [6]; equation nested 0 [8]; atom 7 [(2, (-1)%Z); (6, 1%Z)] 0; atom 9 [(4, (-1)%Z); (8, 1%Z)] 0 ]
+  [ [selection 6 true [true] (yes 7); propagate [no 1; yes 7] [1]];
+    [selection 6 false [true] (yes 11); propagate [no 1; yes 11] [1]];
+    [selection 8 true [false; false] (yes 9); propagate [yes 3; yes 1; yes 9] [1]] ]
+  [ [selection 6 true [false] (yes 7)] (* the other branch *);
+    [selection 6 false [true] (yes 7)] (* the other side *);
+    [selection 6 true [true] (no 7)];
+    [selection 2 true [true] (yes 11)] (* not an [if] *);
+    [selection 8 true [true; true] (yes 11)] (* the path goes on below a constant *);
+    [selection 8 true [false; true] (yes 9)];
+    [selection 6 true [true] (yes 7); propagate [yes 7] [1]] (* a condition is lost *);
+    [selection 8 true [false; false] (yes 9); propagate [yes 3; yes 9] [1]] ].
 Proof. run. Qed.
 
 (** 6 is [floor r], 7 is [6 <= r], and 9 is [6 + 1 <= r]. *)
@@ -191,4 +199,10 @@ Proof. run. Qed.
 Example whole_refutation :
   verdict false [[12; 1; 1; 0; 7]; [12; 2; 1; 0; 9]; equation both 1 [11]; [15; 1; 1]; [17; 1; 1]; [19];
                  tseitin 11 [0]; propagate [] [4]] = Accepted.
+Proof. run. Qed.
+
+(** The fact [b] is a unit, and then so is its negation. Either may be the conflict. *)
+Example contradictory_units :
+  map (fun conflict => check (index_of example) [Var b] [Var b] false 0 (arbitrary b 0 1 ++ [17; 1; 0; 19] ++ propagate [] [conflict]))
+      [1; 2] = [Accepted; Accepted].
 Proof. run. Qed.

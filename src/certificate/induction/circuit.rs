@@ -288,16 +288,6 @@ impl Circuit {
         (Literal { key: self.intern(Gate::Atom(atom)), positive }, factor)
     }
 
-    /// What a literal of an atom says: that a form is at most zero or, if the flag is set, below it.
-    pub fn bound(&self, literal: Literal) -> (Form, bool) {
-        let Gate::Atom(form) = &self[literal.key] else { unreachable!("only an atom has a bound") };
-        match (literal.positive, self.has_integer_terms(form)) {
-            (true, _) => (form.clone(), false),
-            (false, true) => ((-form).add_constant(&Rational::ONE), false),
-            (false, false) => (-form, true),
-        }
-    }
-
     pub fn atom(&mut self, form: &Form, strict: bool) -> Junction {
         if let Some(constant) = form.as_constant() {
             return (constant.is_negative() || constant.is_zero() && !strict).into();

@@ -1,13 +1,11 @@
 //! Gives the solver the clauses of a circuit, each tagged with the step by which the checker gets it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::{Circuit, Form, Gate, Key, Literal, as_key};
-use super::lifting::{Lifting, Split};
-use super::rules::{self, Branch, Derivation};
+use super::rules::{self, Derivation};
 use super::window::Premise;
 use crate::core::Sort;
-use crate::number::Rational;
 use crate::smt::{Linear, Lit, Num, Operator, Solver};
 
 /// Nested `if`s share one variable of the solver down to this depth. Each clause names its whole path.
@@ -29,7 +27,6 @@ pub struct Encoder {
     pub inputs: Vec<Input>,
     pub lits: FxHashMap<Key, Lit>,
     pub numbers: FxHashMap<Key, Num>,
-    lifting: Lifting,
     /// How many forms read each gate of the goal.
     readers: Vec<u32>,
 }
@@ -44,7 +41,6 @@ impl Encoder {
             inputs: Vec::new(),
             lits: FxHashMap::default(),
             numbers: FxHashMap::default(),
-            lifting: Lifting::default(),
             readers,
         };
         for (index, premise) in premises.iter().enumerate() {
@@ -55,13 +51,24 @@ impl Encoder {
         encoder
     }
 
-    fn add(&mut self, clause: &[Literal], input: Input) {
-        let lits: Vec<Lit> = clause.iter().map(|&literal| self.lit(literal)).collect();
-        self.add_lits(&lits, input);
+    /// The ways to satisfy `denial`, which has one clause unless it leaves no choice. The last claim comes first.
+    pub fn cases(&self, denial: &[Vec<Literal>]) -> Vec<Lit> {
+        let [clause] = denial else { return Vec::new() };
+        let (mut pending, mut seen, mut cases) = (clause.clone(), FxHashSet::default(), Vec::new());
+        while let Some(literal) = pending.pop() {
+            match &self.circuit[literal.key] {
+                _ if !seen.insert(literal) => {}
+                Gate::Conjunction(operands) if !literal.positive => pending.extend(operands.iter().map(|&l| !l)),
+                _ => cases.push(self.lits[&literal.key].negate_if(!literal.positive)),
+            }
+        }
+        cases.reverse();
+        cases
     }
 
-    fn add_lits(&mut self, lits: &[Lit], input: Input) {
-        self.solver.add_tagged_clause(lits, self.inputs.len() as u32);
+    fn add(&mut self, clause: &[Literal], input: Input) {
+        let lits: Vec<Lit> = clause.iter().map(|&literal| self.lit(literal)).collect();
+        self.solver.add_tagged_clause(&lits, self.inputs.len() as u32);
         self.inputs.push(input);
     }
 
@@ -73,46 +80,20 @@ impl Encoder {
     }
 
     fn define(&mut self, key: Key) {
-        if let Gate::Atom(_) = self.circuit[key] {
-            if let Some(split) = self.lifting.split(&mut self.circuit, key) {
-                return self.define_by_cases(key, &split);
-            }
-            let lit = self.arithmetic_lit(key.into());
-            self.lits.insert(key, lit);
+        if let Gate::Atom(form) = self.circuit[key].clone() {
+            let linear = self.linear(&form);
+            self.lits.insert(key, self.solver.at_most_zero(&linear));
             return;
         }
         let clauses = rules::tseitin(key, &self.circuit[key]);
-        self.new_bool_after(key, clauses.iter().flatten());
-        for (position, clause) in clauses.iter().enumerate() {
-            self.add(clause, Input::Tseitin(key, position));
-        }
-    }
-
-    /// The solver decides variables in the order of their creation at first, so operands go before their gate.
-    fn new_bool_after<'a>(&mut self, key: Key, operands: impl Iterator<Item = &'a Literal>) {
-        for &operand in operands.filter(|operand| operand.key != key) {
+        // The solver decides variables in the order of their creation at first, so operands go before their gate.
+        for &operand in clauses.iter().flatten().filter(|operand| operand.key != key) {
             self.lit(operand);
         }
         self.lits.insert(key, self.solver.new_bool());
-    }
-
-    fn define_by_cases(&mut self, key: Key, split: &Split) {
-        let mut derivations = Vec::new();
-        for path in split {
-            let reversed: Vec<Branch> = path.iter().map(|(branch, weight)| (*branch, -weight)).collect();
-            derivations.extend(rules::substitution(&mut self.circuit, Some(!Literal::from(key)), path));
-            derivations.extend(rules::substitution(&mut self.circuit, Some(key.into()), &reversed));
+        for (position, clause) in clauses.iter().enumerate() {
+            self.add(clause, Input::Tseitin(key, position));
         }
-        self.new_bool_after(key, derivations.iter().flat_map(|derivation| &derivation.clause));
-        for derivation in derivations {
-            self.add(&derivation.clause.clone(), Input::Derived(derivation.into()));
-        }
-    }
-
-    /// An atom as the simplex sees it, whether or not it is also lifted.
-    fn arithmetic_lit(&mut self, atom: Literal) -> Lit {
-        let linear = self.linear(&self.circuit[atom.key].forms()[0].clone());
-        self.solver.at_most_zero(&linear).negate_if(!atom.positive)
     }
 
     fn linear(&mut self, form: &Form) -> Linear {
@@ -142,8 +123,9 @@ impl Encoder {
         let number = if is_int { self.solver.new_int() } else { self.solver.new_real() };
         self.numbers.insert(key, number);
         for path in &paths {
-            for weight in [Rational::ONE, -Rational::ONE] {
-                self.add_case(&Vec::from_iter(path.iter().map(|&branch| (branch, weight.clone()))));
+            for at_most in [true, false] {
+                let derivation = rules::selection(&mut self.circuit, path, at_most);
+                self.add(&derivation.clause.clone(), Input::Derived(derivation.into()));
             }
         }
         number
@@ -168,14 +150,5 @@ impl Encoder {
             }
             path.pop();
         }
-    }
-
-    /// One side of the equality between a selection and the end of `path`.
-    fn add_case(&mut self, path: &[Branch]) {
-        let derivation = rules::substitution(&mut self.circuit, None, path).expect("a gate is not among its operands");
-        let (&bound, conditions) = derivation.clause.split_last().expect("it has a conclusion");
-        let mut lits: Vec<Lit> = conditions.iter().map(|&condition| self.lit(condition)).collect();
-        lits.push(self.arithmetic_lit(bound));
-        self.add_lits(&lits, Input::Derived(derivation.into()));
     }
 }

@@ -2,7 +2,6 @@
 
 mod circuit;
 mod encode;
-mod lifting;
 mod refutation;
 mod rules;
 mod script;

@@ -34,18 +34,26 @@ pub struct Refutation {
 pub fn refute(goal: &Goal, request: &Request) -> Result<Refutation, Failure> {
     let (circuit, premises) = window::unroll(goal);
     let mut encoder = Encoder::new(circuit, &premises);
-    solve(&mut encoder.solver, request)?;
+    // Proofs come out shorter when the solver finishes with one claim before it turns to the next.
+    let denial = premises.last().expect("a goal ends with its denial");
+    for case in encoder.cases(&denial.clauses) {
+        match solve(&mut encoder.solver, &[case], request) {
+            Ok(()) | Err(Failure::Incomplete) => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    solve(&mut encoder.solver, &[], request)?;
     let proof = encoder.solver.proof();
     let mut restater = Restater::new(encoder.circuit, &encoder.lits, &encoder.numbers, &proof);
     let steps = proof.steps.iter().map(|step| restater.step(step, &encoder.inputs)).collect();
     Ok(Refutation { circuit: restater.circuit, premises, steps })
 }
 
-fn solve(solver: &mut smt::Solver, request: &Request) -> Result<(), Failure> {
+fn solve(solver: &mut smt::Solver, assumptions: &[Lit], request: &Request) -> Result<(), Failure> {
     solver.set_stop(request.stop.clone());
     loop {
         solver.set_tick_limit(solver.ticks() + TICKS_PER_SLICE);
-        match solver.solve(&[]) {
+        match solver.solve(assumptions) {
             Answer::Unsat => return Ok(()),
             Answer::Sat => return Err(Failure::False),
             Answer::Unknown if solver.gave_up() => return Err(Failure::Incomplete),
@@ -140,6 +148,6 @@ impl<'a> Restater<'a> {
             let form = self.form(&disjunct.linear);
             clause.extend(self.circuit.atom(&form, disjunct.strict).as_literal());
         }
-        Derivation { clause, arguments, atoms: mem::take(&mut self.circuit.data) }
+        Derivation { clause, arguments, passed: Vec::new(), atoms: mem::take(&mut self.circuit.data) }
     }
 }

@@ -11,7 +11,7 @@ pub enum Rule {
     Propagation = 1,
     UnitFarkas,
     Farkas,
-    Substitution,
+    Selection,
     Tseitin,
     FloorBounds,
     ProductSign,
@@ -41,16 +41,10 @@ pub struct Derivation {
     pub clause: Vec<Literal>,
     /// The rule and its arguments. It looks up the definition of each gate among them.
     pub arguments: Vec<Item>,
+    /// Further gates whose definitions it reads.
+    pub passed: Vec<Key>,
     /// The atoms that it defines for its conclusion.
     pub atoms: Vec<Item>,
-}
-
-/// One branch of a `Select` gate, positive for the first, and the multiple of `gate - branch` to add.
-pub type Branch = (Literal, Rational);
-
-fn weighted(parts: &[(Literal, Rational)]) -> impl Iterator<Item = Item> {
-    let pairs = parts.iter().flat_map(|(literal, weight)| [Item::Literal(*literal), Item::Rational(weight.clone())]);
-    [parts.len().into()].into_iter().chain(pairs)
 }
 
 pub fn farkas(parts: &[(Literal, Rational)]) -> Derivation {
@@ -61,31 +55,32 @@ pub fn farkas(parts: &[(Literal, Rational)]) -> Derivation {
             .chain(clause.iter().copied().map(Item::Literal))
             .collect()
     } else {
-        [Rule::Farkas.into()].into_iter().chain(weighted(parts)).collect()
+        let pairs =
+            parts.iter().flat_map(|(literal, weight)| [Item::Literal(*literal), Item::Rational(weight.clone())]);
+        [Rule::Farkas.into(), parts.len().into()].into_iter().chain(pairs).collect()
     };
-    Derivation { clause, arguments, atoms: Vec::new() }
+    Derivation { clause, arguments, passed: Vec::new(), atoms: Vec::new() }
 }
 
-/// The clause that `atom` is true, or a branch is not taken, or the sum of what they say holds. `None` if the sum
-/// always holds.
-pub fn substitution(circuit: &mut Circuit, atom: Option<Literal>, path: &[Branch]) -> Option<Derivation> {
-    let (mut sum, strict) = atom.map_or((Form::default(), false), |atom| circuit.bound(!atom));
-    let mut clause = Vec::from_iter(atom);
-    for (branch, weight) in path {
-        let Gate::Select(condition, forms) = &circuit[branch.key] else {
-            unreachable!("only a selection has branches")
-        };
-        sum = sum.add_scaled(weight, &(&Form::variable(branch.key) - &forms[usize::from(!branch.positive)]));
-        clause.extend(condition.map(|condition| if branch.positive { !condition } else { condition }));
+/// That a selection is at most, or at least, the branch at the end of `path`, if the conditions lead there.
+/// The path starts at that selection, and is positive where it takes a first branch.
+pub fn selection(circuit: &mut Circuit, path: &[Literal], at_most: bool) -> Derivation {
+    let root = Form::variable(path[0].key);
+    let (mut clause, mut end) = (Vec::new(), &root);
+    for turn in path {
+        let Gate::Select(condition, branches) = &circuit[turn.key] else { unreachable!("a path is of selections") };
+        clause.extend(condition.map(|condition| if turn.positive { !condition } else { condition }));
+        end = &branches[usize::from(!turn.positive)];
     }
-    let conclusion = circuit.atom(&sum, strict);
-    if conclusion.as_fixed() == Some(true) {
-        return None;
+    let excess = if at_most { &root - end } else { end - &root };
+    clause.extend(circuit.atom(&excess, false).as_literal());
+    let turns = path.iter().rev().fold(1, |later, turn| 2 * later + u64::from(turn.positive));
+    Derivation {
+        clause,
+        arguments: vec![Rule::Selection.into(), Item::Key(path[0].key), Item::Number(2 * turns + u64::from(at_most))],
+        passed: path[1..].iter().map(|turn| turn.key).collect(),
+        atoms: mem::take(&mut circuit.data),
     }
-    clause.extend(conclusion.as_literal());
-    let premises = Vec::from_iter(atom.map(|atom| (atom, Rational::ONE)));
-    let arguments = [Rule::Substitution.into()].into_iter().chain(weighted(&premises)).chain(weighted(path)).collect();
-    Some(Derivation { clause, arguments, atoms: mem::take(&mut circuit.data) })
 }
 
 /// In the order of `Tseitin.gate_clauses`.

@@ -45,7 +45,8 @@ pub fn uses(refutation: &Refutation) -> Vec<Use> {
             Step::Input(Input::Premise(index, _)) => pending.push(Need::Premise(*index)),
             Step::Input(Input::Tseitin(key, _)) => pending.push(Need::Definition(*key)),
             Step::Input(Input::Derived(derivation)) => {
-                pending.extend(keys(&derivation.arguments).map(Need::Definition));
+                pending
+                    .extend(keys(&derivation.arguments).chain(derivation.passed.iter().copied()).map(Need::Definition));
                 pending.extend(keys(&derivation.atoms).map(Need::Claimed));
             }
             Step::Propagation(..) => {}
