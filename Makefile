@@ -4,6 +4,7 @@
 # make peers              compares generated programs with Kind 2 and JKind, which must be on the PATH
 # make limits             certifies programs of the largest sizes, and prints what each costs
 # make fuzz               fuzzes the parser, elaboration and the CSV reader for 30 minutes, or DURATION=SECONDS
+# make mutants            has Rocq check 5,000 mutated certificates of false claims
 # make lint               checks formatting, lints and types
 # make bench CORPUS=DIR   measures lusproof, and the peers on the PATH; OPTIONS=--help lists the options
 # make freeze             records this release's library, its snapshots, and a folder that later releases must accept
@@ -15,7 +16,7 @@ PROFILE := release
 LUSPROOF := $(TARGET)/$(PROFILE:dev=debug)/lusproof
 TOOLS := $(TARGET)/python/bin
 
-.PHONY: example build test soak peers limits fuzz lint bench freeze
+.PHONY: example build test soak mutants peers limits fuzz lint bench freeze
 
 example: build
 	@sh scripts/install.sh coqc
@@ -46,6 +47,10 @@ fuzz:
 	@sh scripts/install.sh cc g++
 	cargo install --quiet --locked cargo-fuzz
 	sh .fuzz/run.sh $(or $(DURATION),1800)
+
+mutants:
+	@sh scripts/install.sh cc coqc
+	MUTANTS=5000 cargo test --locked --test checker mutation -- --nocapture
 
 lint: $(TOOLS)/mypy
 	@sh scripts/install.sh cc shellcheck

@@ -1,5 +1,7 @@
 //! The proofs in certificates, against the real Rocq.
 
+mod exports;
+mod mutation;
 mod rejection;
 mod smtcoq;
 #[path = "../support/mod.rs"]
@@ -8,6 +10,13 @@ mod support;
 use std::fmt::Write;
 
 use support::Sandbox;
+
+const PROOF: &str = "coq/certs/p/Proof.v";
+
+/// Those of the proof data in `text`.
+fn digits(text: &str) -> Vec<u16> {
+    text.split_whitespace().filter_map(|word| word.strip_prefix('d')?.parse().ok()).collect()
+}
 
 /// Certifies `source`, whose properties must all be valid.
 fn certify(source: &str, options: &[&str]) {

@@ -3,8 +3,8 @@
 use lusproof::certificate::digits::Digits;
 
 use crate::support::Sandbox;
+use crate::{PROOF, digits};
 
-const PROOF: &str = "coq/certs/p/Proof.v";
 const NLUSTRE: &str = "coq/certs/p/NLustre.v";
 
 /// The property needs a lemma, and its proof a Farkas combination with the weight 37.
@@ -32,7 +32,7 @@ fn edit_digits(sandbox: &Sandbox, edit: impl FnOnce(&mut Vec<u16>)) {
     let text = sandbox.read(PROOF);
     let (_, data) = text.split_once("proof_data_2 : rows := \n(row").unwrap();
     let old = format!("\n(row{}", data.split_once('.').unwrap().0);
-    let mut digits = old.split_whitespace().filter_map(|word| word.strip_prefix('d')?.parse().ok()).collect();
+    let mut digits = digits(&old);
     edit(&mut digits);
     sandbox.edit(PROOF, &old, &Digits(digits).chunks()[0]);
 }
@@ -70,29 +70,11 @@ fn a_dropped_hint_is_rejected() {
         // The last step is: rule 1, no literals, the number of hints, the hints. Zeros fill its row.
         let is_last = |&at: &usize| {
             let step = &digits[at..];
-            matches!(step, [1, 0, hints @ 1.., rest @ ..] if rest.iter().skip(usize::from(*hints)).all(|&digit| digit == 0))
+            matches!(step, [1, 0, hints @ (1..), rest @ ..] if rest.iter().skip(usize::from(*hints)).all(|&digit| digit == 0))
         };
         let start = (0..digits.len()).find(is_last).unwrap();
         digits[start + 2] -= 1;
         digits.remove(start + 3);
     });
     assert_rejected(&sandbox);
-}
-
-/// The data stays that of the true claim, so it is as near to a proof as any can be.
-#[test]
-fn no_mutation_of_the_data_proves_a_false_claim() {
-    const MUTANTS: u64 = 5000;
-    let sandbox = generated();
-    sandbox.edit(NLUSTRE, "+ 37 *", "- 37 *");
-    let mut random = fastrand::Rng::with_seed(7);
-    let mut edits = Digits::default();
-    for _ in 0..MUTANTS * 2 {
-        [random.u64(..5), random.u64(..800), random.u64(..40)].into_iter().for_each(|number| edits.natural(number));
-    }
-    let proof = sandbox.read(PROOF);
-    let (definitions, _) = proof.split_once("Lemma step_1 :").unwrap();
-    let chunks = String::from_iter(edits.chunks().iter().map(|chunk| format!("{chunk} :: ")));
-    let test = include_str!("Mutants.v").replace("EDITS", &chunks).replace("MUTANTS", &MUTANTS.to_string());
-    sandbox.write(PROOF, definitions.to_owned() + &test).coqc(PROOF).exits(0);
 }
