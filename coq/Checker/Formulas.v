@@ -1,7 +1,7 @@
 (** The goals of k-induction as boolean formulas over [Z], in the shape that SMTCoq's [verit] accepts.
 
-    It takes no integer [if] and no division. Those are left here as they are, for a certificate to replace each by a
-    variable, which a premise [Named] then describes. Nothing here needs SMTCoq itself. *)
+    It takes no unary minus, no integer [if] and no division. The last two are left here as they are, for a certificate
+    to replace each by a variable, which a premise [Named] then describes. Nothing here needs SMTCoq itself. *)
 
 From Coq Require Import List Bool ZArith Lia.
 From Lusproof Require Import Data.Table Spec.Values Checker.Premises.
@@ -26,7 +26,7 @@ Section Step.
     match e with
     | Const v => as_int v
     | Var x => int_at x
-    | Unary Neg a => - int_of a
+    | Unary Neg a => 0 - int_of a
     | Binary Add a b => int_of a + int_of b
     | Binary Sub a b => int_of a - int_of b
     | Binary Mul a b => int_of a * int_of b

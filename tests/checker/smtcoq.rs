@@ -6,7 +6,7 @@ use crate::support::{BINARY, Run, Sandbox};
 
 const COUNTER: &str = "node top(up: subrange [0, 3] of int) returns (n: int);
 let
-  n = 0 fby (if n > 8 then n mod 4 else n + up);
+  n = 0 -> pre (if n > 8 then n mod 4 else n + up);
   check n >= 0;
   check n div (-2) + (if n > 2 * 3 then 1 else 0) <= 0;
 tel";
@@ -52,7 +52,7 @@ fn both_back_ends_prove_the_same_statement() {
 #[test]
 fn what_verit_cannot_do_is_refused() {
     let cases = [
-        ("real", "x > 0.0 => x + y > y", "SMTCoq has no reals"),
+        ("real", "x > 0.0 => x + y > y", "SMTCoq has no reals, such as `x`"),
         ("int", "x * y = y * x", "no product of two variables"),
         ("int", "y > 0 => x mod y < y", "divides only by constants"),
     ];

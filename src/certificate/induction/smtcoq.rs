@@ -14,9 +14,14 @@ use crate::certificate::flat::Flat;
 use crate::core::{Binary, Sort, Unary, Value};
 use crate::nlustre::{Equation, Expr, Var};
 
+const NAMES_PER_LINE: usize = 6;
+
 #[derive(Default, Serialize)]
 pub struct Formula {
+    /// The Booleans, then the integers.
     variables: Vec<Variable>,
+    /// Their declarations, a few to a line.
+    binders: Vec<String>,
     premises: Vec<Premise>,
     conclusions: Vec<String>,
 }
@@ -54,9 +59,6 @@ impl fmt::Display for Term {
     }
 }
 
-/// What the route cannot express.
-type Obstacle = &'static str;
-
 struct Writer<'a> {
     goal: &'a Goal<'a>,
     flat: &'a Flat<'a>,
@@ -70,45 +72,51 @@ struct Writer<'a> {
 pub fn formula(goal: &Goal, flat: &Flat, sources: &mut BTreeSet<Source>) -> Result<Formula, Error> {
     let mut writer =
         Writer { goal, flat, formula: Formula::default(), variables: FxHashMap::default(), pending: VecDeque::new() };
-    let refuse = |obstacle: Obstacle, expr: &Expr| {
-        let text = goal.node.show(expr);
-        Error::Unsupported(format!("the SMTCoq back end cannot prove this: {obstacle}, as in `{text}`"))
-    };
     for step in 0..=goal.last_step {
         let hypotheses = goal.claims.iter().copied().enumerate().filter(|_| step < goal.last_step);
         let given = (goal.node.assumptions.iter().enumerate().map(|premise| ("Assumed", premise)))
             .chain(goal.facts.iter().map(|&premise| ("Proved", premise)))
             .chain(hypotheses.map(|premise| ("Supposed", premise)));
         for (origin, (index, expr)) in given {
-            writer.given(origin, index, expr, step).map_err(|obstacle| refuse(obstacle, expr))?;
+            writer.given(origin, index, expr, step)?;
         }
     }
     for claim in goal.claims {
-        let term = writer.term(claim, goal.last_step).map_err(|obstacle| refuse(obstacle, claim))?;
+        let term = writer.term(claim, goal.last_step)?;
         writer.formula.conclusions.push(term.to_string());
     }
     while let Some((expr, step)) = writer.pending.pop_front() {
-        writer.describe(&expr, step).map_err(|obstacle| refuse(obstacle, &expr))?;
+        writer.describe(&expr, step)?;
         if let Expr::Var(var) = expr {
             sources.insert(Source::Equation { var, named: false });
         }
     }
     sources.extend((0..goal.node.assumptions.len()).map(Source::Assumption));
-    Ok(writer.formula)
+    let mut formula = writer.formula;
+    formula.variables.sort_by_key(|variable| variable.sort == "Z");
+    for line in formula.variables.chunk_by(|a, b| a.sort == b.sort).flat_map(|group| group.chunks(NAMES_PER_LINE)) {
+        let names = Vec::from_iter(line.iter().map(|variable| &*variable.name));
+        formula.binders.push(format!("({} : {})", names.join(" "), line[0].sort));
+    }
+    Ok(formula)
 }
 
 impl Writer<'_> {
+    fn refusal(&self, reason: &str, expr: &Expr) -> Error {
+        Error::Unsupported(format!("the SMTCoq back end cannot prove this: {reason} `{}`", self.goal.node.show(expr)))
+    }
+
     fn premise(&mut self, term: Term, source: String) {
         self.formula.premises.push(Premise { text: term.to_string(), source });
     }
 
-    fn given(&mut self, origin: &str, index: usize, expr: &Expr, step: usize) -> Result<(), Obstacle> {
+    fn given(&mut self, origin: &str, index: usize, expr: &Expr, step: usize) -> Result<(), Error> {
         let term = self.term(expr, step)?;
         self.premise(term, format!("Given Premises.{origin} {} {step}", index + 1));
         Ok(())
     }
 
-    fn describe(&mut self, expr: &Expr, step: usize) -> Result<(), Obstacle> {
+    fn describe(&mut self, expr: &Expr, step: usize) -> Result<(), Error> {
         let variable = self.variable(expr, step);
         let Expr::Var(var) = *expr else {
             let term = self.equals(&variable, expr, step)?;
@@ -160,7 +168,7 @@ impl Writer<'_> {
         term
     }
 
-    fn equals(&mut self, variable: &Term, expr: &Expr, step: usize) -> Result<Term, Obstacle> {
+    fn equals(&mut self, variable: &Term, expr: &Expr, step: usize) -> Result<Term, Error> {
         Ok(match expr {
             Expr::If(condition, then, otherwise) => {
                 let condition = self.term(condition, step)?;
@@ -168,35 +176,31 @@ impl Writer<'_> {
             }
             Expr::Binary(Binary::Div, dividend, divisor) => {
                 let (dividend, divisor) = (self.term(dividend, step)?, self.divisor(divisor, step)?);
-                let multiple = binary(Binary::Mul, Term::Closed(divisor.clone()), variable.clone())?;
-                let next = binary(Binary::Add, multiple.clone(), Term::Closed(Value::Int(divisor.number().abs())))?;
-                binary(
-                    Binary::And,
-                    binary(Binary::Le, multiple, dividend.clone())?,
-                    binary(Binary::Lt, dividend, next)?,
-                )?
+                let multiple = binary(Binary::Mul, Term::Closed(divisor.clone()), variable.clone());
+                let next = binary(Binary::Add, multiple.clone(), Term::Closed(Value::Int(divisor.number().abs())));
+                binary(Binary::And, binary(Binary::Le, multiple, dividend.clone()), binary(Binary::Lt, dividend, next))
             }
-            _ => binary(Binary::Eq, variable.clone(), self.term(expr, step)?)?,
+            _ => binary(Binary::Eq, variable.clone(), self.term(expr, step)?),
         })
     }
 
-    fn divisor(&mut self, expr: &Expr, step: usize) -> Result<Value, Obstacle> {
+    fn divisor(&mut self, expr: &Expr, step: usize) -> Result<Value, Error> {
         match self.term(expr, step)? {
             Term::Closed(divisor) if !divisor.number().is_zero() => Ok(divisor),
-            _ => Err("it divides only by constants other than zero"),
+            _ => Err(self.refusal("it divides only by constants other than zero, not by", expr)),
         }
     }
 
-    fn term(&mut self, expr: &Expr, step: usize) -> Result<Term, Obstacle> {
+    fn term(&mut self, expr: &Expr, step: usize) -> Result<Term, Error> {
         let sort = self.goal.node.sort(expr);
         Ok(match expr {
-            _ if sort == Sort::Real => return Err("SMTCoq has no reals"),
-            Expr::Apply(..) => return Err("it takes no imported function"),
+            _ if sort == Sort::Real => return Err(self.refusal("SMTCoq has no reals, such as", expr)),
+            Expr::Apply(..) => return Err(self.refusal("it takes no imported function, as in", expr)),
             Expr::Const(value) => Term::Closed(value.clone()),
             Expr::Unary(operator, operand) => match self.term(operand, step)? {
                 Term::Closed(value) => Term::Closed(operator.apply(&value)),
                 open if *operator == Unary::Not => Term::Open(format!("(negb {open})")),
-                open => Term::Open(format!("(- {open})")),
+                open => Term::Open(format!("(0 - {open})")),
             },
             Expr::If(condition, then, otherwise) if sort == Sort::Bool => {
                 choice(self.term(condition, step)?, self.term(then, step)?, self.term(otherwise, step)?)
@@ -204,14 +208,17 @@ impl Writer<'_> {
             Expr::Var(_) | Expr::If(..) | Expr::Binary(Binary::Div, ..) => self.variable(expr, step),
             Expr::Binary(Binary::Mod, dividend, divisor) => {
                 let quotient = self.variable(&Expr::Binary(Binary::Div, dividend.clone(), divisor.clone()), step);
-                let multiple = binary(Binary::Mul, Term::Closed(self.divisor(divisor, step)?), quotient)?;
-                binary(Binary::Sub, self.term(dividend, step)?, multiple)?
+                let multiple = binary(Binary::Mul, Term::Closed(self.divisor(divisor, step)?), quotient);
+                binary(Binary::Sub, self.term(dividend, step)?, multiple)
             }
             Expr::Binary(operator, left, right) => {
                 let on_flags = matches!(operator, Binary::Eq | Binary::Ne) && self.goal.node.sort(right) == Sort::Bool;
                 match (operator, self.term(left, step)?, self.term(right, step)?) {
                     (Binary::Eq, left, right) if on_flags => Term::Open(format!("(Bool.eqb {left} {right})")),
-                    (_, left, right) => binary(if on_flags { Binary::Xor } else { *operator }, left, right)?,
+                    (Binary::Mul, Term::Open(_), Term::Open(_)) => {
+                        return Err(self.refusal("it takes no product of two variables, such as", expr));
+                    }
+                    (_, left, right) => binary(if on_flags { Binary::Xor } else { *operator }, left, right),
                 }
             }
         })
@@ -223,12 +230,11 @@ fn choice(condition: Term, then: Term, otherwise: Term) -> Term {
 }
 
 /// Any operator but a division, or an equality of Booleans.
-fn binary(operator: Binary, left: Term, right: Term) -> Result<Term, Obstacle> {
-    Ok(Term::Open(match (operator, &left, &right) {
+fn binary(operator: Binary, left: Term, right: Term) -> Term {
+    Term::Open(match (operator, &left, &right) {
         (_, Term::Closed(left), Term::Closed(right)) => {
-            return Ok(Term::Closed(operator.apply(left, right).expect("only a division asks the oracle")));
+            return Term::Closed(operator.apply(left, right).expect("only a division asks the oracle"));
         }
-        (Binary::Mul, Term::Open(_), Term::Open(_)) => return Err("it takes no product of two variables"),
         (Binary::And, ..) => format!("({left} && {right})"),
         (Binary::Or, ..) => format!("({left} || {right})"),
         (Binary::Xor, ..) => format!("(xorb {left} {right})"),
@@ -243,5 +249,5 @@ fn binary(operator: Binary, left: Term, right: Term) -> Result<Term, Obstacle> {
         (Binary::Sub, ..) => format!("({left} - {right})"),
         (Binary::Mul, ..) => format!("({left} * {right})"),
         (Binary::RealDiv | Binary::Div | Binary::Mod, ..) => unreachable!("a quotient is a variable"),
-    }))
+    })
 }
