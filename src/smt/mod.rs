@@ -9,6 +9,7 @@ mod linear;
 mod literal;
 mod log;
 mod model;
+mod probe;
 mod proof;
 mod sat;
 mod schema;

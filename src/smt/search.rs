@@ -190,7 +190,7 @@ impl Solver {
     }
 
     /// Draws the consequences of the trail.
-    fn deduce(&mut self) -> Result<Check, Conflict> {
+    pub(super) fn deduce(&mut self) -> Result<Check, Conflict> {
         while let Some((lit, step)) = self.units.pop() {
             self.backtrack(0);
             if self.trail.is_false(lit) {
@@ -241,6 +241,7 @@ impl Solver {
             self.search.restarts += 1;
             self.search.conflicts_since_restart = 0;
             self.backtrack(self.search.assumptions.len());
+            self.probe();
         } else {
             match self.next_decision() {
                 Some(lit) => self.decide(lit),
@@ -291,7 +292,7 @@ impl Solver {
         }
     }
 
-    fn decide(&mut self, lit: Lit) {
+    pub(super) fn decide(&mut self, lit: Lit) {
         self.search.ticks += 4;
         self.trail.open_level();
         self.arithmetic.open_level();

@@ -8,6 +8,7 @@ use super::arithmetic::Arithmetic;
 use super::collect::Housekeeping;
 use super::conflict::Analysis;
 use super::log::{Justification, Log};
+use super::probe::Probing;
 use super::sat::{ClauseRef, Clauses, Kind, Order, Reason, Trail};
 use super::search::Search;
 use super::terms::Terms;
@@ -36,6 +37,7 @@ pub struct Solver {
     pub(super) analysis: Analysis,
     pub(super) search: Search,
     pub(super) housekeeping: Housekeeping,
+    pub(super) probing: Probing,
     pub(super) log: Option<Log>,
     /// Unit clauses with their steps. They wait for the next query, so that the last model stays readable.
     pub(super) units: Vec<(Lit, u32)>,
@@ -63,6 +65,7 @@ impl Solver {
             analysis: Analysis::default(),
             search: Search::default(),
             housekeeping: Housekeeping::default(),
+            probing: Probing::default(),
             log: None,
             units: Vec::new(),
             occurs: Vec::new(),

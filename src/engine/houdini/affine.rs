@@ -6,6 +6,8 @@ use crate::number::Rational;
 
 /// Equalities with larger coefficients come from too few samples, and are hard on the solver.
 const LARGEST_COEFFICIENT: i64 = 1000;
+/// Longer coefficients may still cancel with later samples, but by then cost more than they are worth.
+const MOST_BITS: usize = 128;
 
 pub struct Affine {
     /// The variables, until the first sample.
@@ -31,6 +33,7 @@ impl Family for Affine {
                 self.zeros[at].add_scaled(&-(&errors[at] / &errors[pivot]), &self.zeros[pivot]).primitive();
         }
         self.zeros.remove(pivot);
+        self.zeros.retain(|form| form.terms.iter().all(|term| term.1.bits() <= MOST_BITS));
         true
     }
 

@@ -8,6 +8,7 @@ use crate::number::Rational;
 
 /// How often a bound may move before it is given up.
 const MOVES: u32 = 5;
+const NEAR: i64 = 4;
 
 /// A form without a constant, and the values, in order, at which it may be bounded.
 #[derive(Clone)]
@@ -55,7 +56,9 @@ impl Family for Bounds {
                 // Skipping ever more thresholds lets few moves reach the last.
                 let first = thresholds.partition_point(|threshold| *threshold < highest);
                 let skipped = (thresholds.len() - first).saturating_sub(1) >> (2 * (MOVES - 1 - ceiling.moves));
-                let is_exact = ceiling.moves == 0 && terms.over_ints(form);
+                // A value far beyond the program's constants is where a run stopped, not where the form does.
+                let is_near = thresholds.last().is_some_and(|last| highest <= last * &NEAR.into());
+                let is_exact = ceiling.moves == 0 && is_near && terms.over_ints(form);
                 ceiling.proposed = if is_exact { Some(highest) } else { thresholds.get(first + skipped).cloned() };
                 ceiling.moves += 1;
             }

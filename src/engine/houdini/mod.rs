@@ -9,6 +9,8 @@ mod family;
 mod implications;
 mod templates;
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::Engine;
@@ -39,7 +41,8 @@ pub struct Houdini<'s> {
     /// Two steps, from any state.
     unrolling: Unrolling<'s>,
     walker: Walker<'s>,
-    rounds: usize,
+    /// The rounds to come: the claims that each is about, and its rank among the source's rounds.
+    agenda: VecDeque<(Vec<usize>, usize)>,
     families: Vec<Guarded>,
     /// The claims that are still candidates.
     claims: Vec<usize>,
@@ -57,12 +60,16 @@ impl<'s> Houdini<'s> {
         board.prove_initial_facts();
         let mut unrolling = Unrolling::new(board.system, None, &board.stop);
         (0..2).for_each(|_| unrolling.extend());
+        let agenda = match source {
+            Source::Templates => templates::agenda(board.system, &board.open()),
+            Source::Rewriting => (0..rewrite::ROUNDS).map(|round| (board.open(), round)).collect(),
+        };
         Self {
             board,
             source,
             unrolling,
             walker: Walker::new(board.system),
-            rounds: 0,
+            agenda,
             families: Vec::new(),
             claims: Vec::new(),
             candidates: Vec::new(),
@@ -80,18 +87,22 @@ impl<'s> Houdini<'s> {
         self.facts.iter().for_each(|&fact| self.unrolling.assert(0, fact));
     }
 
-    /// Sets up the next round's families and fits them to random runs. Returns false after the last round.
-    fn start_round(&mut self) -> bool {
+    /// Sets up the families of a round about `claims`, and fits them to random runs.
+    fn start_round(&mut self, mut claims: Vec<usize>, round: usize) {
+        claims.retain(|&claim| self.board.is_open(claim));
+        if claims.is_empty() {
+            return;
+        }
         let (system, terms) = (self.board.system, &mut self.unrolling.terms);
-        self.claims = self.board.open();
-        let open: Vec<Bit> = self.claims.iter().map(|&claim| system.claims[claim]).collect();
-        let families = match self.source {
-            Source::Templates => Templates::new(system, terms, &open).round(self.rounds, terms, system.started),
-            Source::Rewriting => rewrite::propose(system, terms, &open, self.rounds, &mut self.other_ticks)
-                .map(|lemmas| vec![Guarded::new(Bit::TRUE, Fixed(lemmas))]),
+        let open: Vec<Bit> = claims.iter().map(|&claim| system.claims[claim]).collect();
+        self.claims = claims;
+        self.families = match self.source {
+            Source::Templates => Templates::new(system, terms, &open).round(round, terms, system.started),
+            Source::Rewriting => {
+                let lemmas = rewrite::propose(system, terms, &open, round, &mut self.other_ticks);
+                vec![Guarded::new(Bit::TRUE, Fixed(lemmas))]
+            }
         };
-        let Some(families) = families else { return false };
-        (self.families, self.rounds) = (families, self.rounds + 1);
         // A claim reads inputs, so one sample of the first step does not settle its base case.
         let findings = self.board.findings();
         self.claims.retain(|&claim| findings.claims[claim].depth > 0);
@@ -100,12 +111,11 @@ impl<'s> Houdini<'s> {
         self.families
             .iter_mut()
             .for_each(|family| _ = family.observe(&self.unrolling.terms, &mut self.walker.valuation));
-        for _ in 0..4 << self.rounds {
-            self.walk(system.initial_state(), 6 << self.rounds);
+        for _ in 0..8 << round {
+            self.walk(system.initial_state(), 12 << round);
         }
         self.renew_solver();
         self.collect_candidates();
-        true
     }
 
     /// Fits everything to the step in the walker's valuation. Returns whether anything changed.
@@ -198,9 +208,8 @@ impl Task for Houdini<'_> {
         let limit = self.ticks() + ticks;
         while self.ticks() < limit && !self.board.is_stopped() {
             if self.candidates.is_empty() {
-                if !self.start_round() {
-                    return Progress::Finished;
-                }
+                let Some((claims, round)) = self.agenda.pop_front() else { return Progress::Finished };
+                self.start_round(claims, round);
             } else if self.confirmed == self.candidates.len() {
                 self.publish();
             } else {

@@ -1,6 +1,6 @@
 //! Chooses the families to try, in rounds of growing cost, from the program's own latches, comparisons and constants.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
@@ -16,8 +16,29 @@ const MOST_LATCH_PREDICATES: usize = 1000;
 const MOST_PREDICATES: usize = 400;
 /// Sums and differences of two numbers are tried up to this many numbers.
 const MOST_PAIRED: usize = 16;
+const MOST_GROUPED: usize = 500;
 /// The most bounds, over all guards, in the last round.
 const MOST_GUARDED_BOUNDS: usize = 4000;
+
+/// The rounds to try, each with the claims that it is about. In a model too large for relations between all its
+/// numbers, the claims that depend on few get rounds of their own.
+pub fn agenda(system: &System, claims: &[usize]) -> VecDeque<(Vec<usize>, usize)> {
+    let numbers = |claims: &[usize]| -> Vec<Id> {
+        let latches = system.latches_under(claims.iter().map(|&claim| system.claims[claim]));
+        latches.into_iter().map(|latch| latch.id).filter(|&id| !system.terms[id].is_boolean()).collect()
+    };
+    let mut groups = BTreeMap::<Vec<Id>, Vec<usize>>::new();
+    if numbers(claims).len() > MOST_PAIRED {
+        claims.iter().take(MOST_GROUPED).for_each(|&claim| groups.entry(numbers(&[claim])).or_default().push(claim));
+        groups.retain(|numbers, _| (1..=MOST_PAIRED).contains(&numbers.len()));
+    }
+    let mut agenda = VecDeque::from([(claims.to_vec(), 0)]);
+    for round in [1, 2] {
+        agenda.extend(groups.values().map(|group| (group.clone(), round)));
+        agenda.push_back((claims.to_vec(), round));
+    }
+    agenda
+}
 
 pub struct Templates {
     numbers: Vec<Id>,
@@ -95,8 +116,8 @@ impl Templates {
         self.with_thresholds(forms)
     }
 
-    /// The families of one round, or nothing after the last.
-    pub fn round(&self, round: usize, terms: &mut Terms, started: Bit) -> Option<Vec<Guarded>> {
+    /// The families of one round.
+    pub fn round(&self, round: usize, terms: &mut Terms, started: Bit) -> Vec<Guarded> {
         let broad: Vec<Bit> = [started].into_iter().chain(self.regions.iter().copied()).collect();
         let predicates: Vec<Bit> = self.flags.iter().chain(&self.comparisons).copied().take(MOST_PREDICATES).collect();
         let mut families = Vec::new();
@@ -121,7 +142,7 @@ impl Templates {
                     ));
                 }
             }
-            2 => {
+            _ => {
                 let bounds = [self.plain_bounds(), self.paired_bounds(terms)].concat();
                 let base = if let [region] = self.regions[..] { region } else { started };
                 families.push(Guarded::new(base, Implications::new(&predicates, false)));
@@ -132,9 +153,8 @@ impl Templates {
                     families.push(Guarded::new(guard, Bounds::new(&bounds)));
                 }
             }
-            _ => return None,
         }
-        Some(families)
+        families
     }
 }
 

@@ -20,7 +20,7 @@ use crate::nlustre::{Equation, Expr};
 use clauses::clauses;
 
 /// Claims are pulled back this many steps, one more each round.
-const ROUNDS: usize = 3;
+pub const ROUNDS: usize = 3;
 const MOST_TERMS: usize = 400;
 const MOST_NODES: usize = 1500;
 const MOST_CANDIDATES: usize = 1000;
@@ -68,11 +68,8 @@ static RULES: LazyLock<Vec<Rewrite<Formula, ()>>> = LazyLock::new(|| {
     ]
 });
 
-/// The candidates of one round, or nothing after the last. Adds its work to `ticks`.
-pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize, ticks: &mut u64) -> Option<Vec<Bit>> {
-    if round == ROUNDS {
-        return None;
-    }
+/// The candidates of one round. Adds its work to `ticks`.
+pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize, ticks: &mut u64) -> Vec<Bit> {
     let mut graph = Graph::default();
     let mut demands = Vec::new();
     for &claim in claims {
@@ -104,7 +101,7 @@ pub fn propose(system: &System, terms: &mut Terms, claims: &[Bit], round: usize,
         }
     }
     let lemma = |(_, clause): (_, Vec<Bit>)| !terms.all(clause.into_iter().map(|bit| !bit).chain([system.started]));
-    Some(candidates.into_iter().take(MOST_CANDIDATES).map(lemma).collect())
+    candidates.into_iter().take(MOST_CANDIDATES).map(lemma).collect()
 }
 
 /// Lemmas with the same conjunction as `lemmas`, fewer or smaller where the rules can make them so.
