@@ -15,6 +15,7 @@ mod needs;
 mod pdr;
 mod rewrite;
 mod schedule;
+mod scope;
 mod shrink;
 mod simulate;
 mod system;

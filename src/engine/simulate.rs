@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 use super::Engine;
 use super::board::{Board, Progress, Task};
+use super::scope::Scope;
 use super::system::{Run, State, System};
 use super::term::{Term, Valuation, truth};
 use crate::core::{Sort, Type};
@@ -17,6 +18,8 @@ const ATTEMPTS: usize = 12;
 
 pub struct Walker<'s> {
     system: &'s System<'s>,
+    /// Latches outside it stand still.
+    pub scope: Scope<'s>,
     rng: Rng,
     /// The numbers that the program compares with.
     landmarks: Vec<Rational>,
@@ -43,8 +46,18 @@ impl<'s> Walker<'s> {
         landmarks.sort();
         landmarks.dedup();
         let (state, inputs) = (system.initial_state(), system.default_inputs());
-        let valuation = Valuation::default();
-        Self { system, rng: Rng::with_seed(1), landmarks, habits: Vec::new(), state, inputs, valuation, draws: 0 }
+        let (scope, valuation) = (Scope::whole(system), Valuation::default());
+        Self {
+            system,
+            scope,
+            rng: Rng::with_seed(1),
+            landmarks,
+            habits: Vec::new(),
+            state,
+            inputs,
+            valuation,
+            draws: 0,
+        }
     }
 
     pub fn ticks(&self) -> u64 {
@@ -112,7 +125,9 @@ impl<'s> Walker<'s> {
 
     /// Moves to the next state. Returns false once its numbers are too long to be worth following.
     pub fn advance(&mut self) -> bool {
-        self.state = self.system.successor(&mut self.valuation);
+        for (index, latch) in self.scope.latches() {
+            self.state[index] = self.valuation.signal(&self.system.terms, &latch.next);
+        }
         let digits: u64 = self.state.iter().filter(|value| value.to_i64().is_none()).map(size_in_bits).sum();
         self.draws += 8 * digits;
         digits < 256 * self.state.len().max(1) as u64

@@ -1,6 +1,6 @@
 //! An NLustre node as a transition system over terms.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::term::{Bit, Form, Id, Operation, Signal, Terms, Valuation};
 use crate::core::{Binary, OracleTable, Sort, Type, Unary, Value};
@@ -157,21 +157,6 @@ impl<'n> System<'n> {
             terms.or(self.started, is_initial)
         });
         facts.filter(|&fact| fact != Bit::TRUE).collect()
-    }
-
-    /// The latches that `roots` and the assumptions depend on, at any distance in time.
-    pub fn latches_under(&self, roots: impl IntoIterator<Item = Bit>) -> Vec<&Latch> {
-        let mut seen = FxHashSet::default();
-        let mut pending: Vec<Id> = roots.into_iter().chain([self.assumed]).map(Bit::id).collect();
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                self.terms[id].for_each_operand(|operand| pending.push(operand));
-                if let Some(&Role::Latch(index)) = self.roles.get(&id) {
-                    pending.extend(self.latches[index].next.operands());
-                }
-            }
-        }
-        self.latches.iter().filter(|latch| seen.contains(&latch.id)).collect()
     }
 
     /// Sets `valuation` to one step.

@@ -17,6 +17,7 @@ use super::Engine;
 use super::board::{Board, Progress, Task};
 use super::express::express;
 use super::rewrite;
+use super::scope::Scope;
 use super::simulate::Walker;
 use super::system::State;
 use super::term::Bit;
@@ -84,7 +85,12 @@ impl<'s> Houdini<'s> {
     fn renew_solver(&mut self) {
         self.facts.extend(self.board.new_facts(&mut self.proofs_seen, &mut self.unrolling.terms));
         self.unrolling.forget(&self.board.stop);
-        self.facts.iter().for_each(|&fact| self.unrolling.assert(0, fact));
+        for &fact in &self.facts {
+            if self.walker.scope.covers(&self.unrolling.terms, fact) {
+                self.unrolling.assert(0, fact);
+            }
+        }
+        self.other_ticks += 10 * self.facts.len() as u64;
     }
 
     /// Sets up the families of a round about `claims`, and fits them to random runs.
@@ -96,8 +102,11 @@ impl<'s> Houdini<'s> {
         let (system, terms) = (self.board.system, &mut self.unrolling.terms);
         let open: Vec<Bit> = claims.iter().map(|&claim| system.claims[claim]).collect();
         self.claims = claims;
+        self.walker.scope = Scope::of(system, open.iter().copied());
         self.families = match self.source {
-            Source::Templates => Templates::new(system, terms, &open).round(round, terms, system.started),
+            Source::Templates => {
+                Templates::new(system, &self.walker.scope, terms, &open).round(round, terms, system.started)
+            }
             Source::Rewriting => {
                 let lemmas = rewrite::propose(system, terms, &open, round, &mut self.other_ticks);
                 vec![Guarded::new(Bit::TRUE, Fixed(lemmas))]

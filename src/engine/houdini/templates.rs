@@ -8,10 +8,12 @@ use super::affine::Affine;
 use super::bounds::{Bounds, Congruences, Template};
 use super::family::Guarded;
 use super::implications::Implications;
-use crate::engine::system::System;
+use crate::engine::scope::Scope;
+use crate::engine::system::{Latch, System};
 use crate::engine::term::{Bit, Form, Id, Lifter, Replace, Signal, Substitution, Term, Terms};
 use crate::number::Rational;
 
+const ROUNDS: usize = 3;
 const MOST_LATCH_PREDICATES: usize = 1000;
 const MOST_PREDICATES: usize = 400;
 /// Sums and differences of two numbers are tried up to this many numbers.
@@ -20,24 +22,22 @@ const MOST_GROUPED: usize = 500;
 /// The most bounds, over all guards, in the last round.
 const MOST_GUARDED_BOUNDS: usize = 4000;
 
-/// The rounds to try, each with the claims that it is about. In a model too large for relations between all its
-/// numbers, the claims that depend on few get rounds of their own.
+/// The rounds to try, cheapest first, each with the claims that it is about. In a model too large for relations
+/// between all its numbers, the claims that depend on few get rounds of their own.
 pub fn agenda(system: &System, claims: &[usize]) -> VecDeque<(Vec<usize>, usize)> {
-    let numbers = |claims: &[usize]| -> Vec<Id> {
-        let latches = system.latches_under(claims.iter().map(|&claim| system.claims[claim]));
-        latches.into_iter().map(|latch| latch.id).filter(|&id| !system.terms[id].is_boolean()).collect()
+    let latches = |claims: &[usize]| -> Vec<Id> {
+        Scope::of(system, claims.iter().map(|&claim| system.claims[claim])).latches().map(|(_, it)| it.id).collect()
     };
-    let mut groups = BTreeMap::<Vec<Id>, Vec<usize>>::new();
-    if numbers(claims).len() > MOST_PAIRED {
-        claims.iter().take(MOST_GROUPED).for_each(|&claim| groups.entry(numbers(&[claim])).or_default().push(claim));
-        groups.retain(|numbers, _| (1..=MOST_PAIRED).contains(&numbers.len()));
+    let is_small = |ids: &[Id]| ids.iter().filter(|&&id| !system.terms[id].is_boolean()).count() <= MOST_PAIRED;
+    let (all, mut groups) = (latches(claims), BTreeMap::<Vec<Id>, Vec<usize>>::new());
+    if !is_small(&all) {
+        claims.iter().take(MOST_GROUPED).for_each(|&claim| groups.entry(latches(&[claim])).or_default().push(claim));
+        groups.retain(|latches, _| is_small(latches));
     }
-    let mut agenda = VecDeque::from([(claims.to_vec(), 0)]);
-    for round in [1, 2] {
-        agenda.extend(groups.values().map(|group| (group.clone(), round)));
-        agenda.push_back((claims.to_vec(), round));
-    }
-    agenda
+    groups.insert(all, claims.to_vec());
+    let mut rounds: Vec<_> = groups.iter().flat_map(|group| (0..ROUNDS).map(move |round| (group, round))).collect();
+    rounds.sort_by_key(|((latches, _), round)| latches.len() << (2 * round));
+    rounds.into_iter().map(|((_, claims), round)| (claims.clone(), round)).collect()
 }
 
 pub struct Templates {
@@ -53,8 +53,8 @@ pub struct Templates {
 }
 
 impl Templates {
-    pub fn new(system: &System, terms: &mut Terms, claims: &[Bit]) -> Self {
-        let latches = system.latches_under(claims.iter().copied());
+    pub fn new(system: &System, scope: &Scope, terms: &mut Terms, claims: &[Bit]) -> Self {
+        let latches: Vec<&Latch> = scope.latches().map(|(_, latch)| latch).collect();
         let (flags, numbers): (Vec<Id>, Vec<Id>) =
             latches.iter().map(|latch| latch.id).partition(|&id| terms[id].is_boolean());
         let flags = flags.into_iter().filter(|&id| id != system.started.id()).map(Bit::from).collect();

@@ -7,10 +7,10 @@ use super::cube::{Cube, Shapes};
 use super::project::project;
 use crate::core::Value;
 use crate::engine::board::Board;
+use crate::engine::scope::Scope;
 use crate::engine::system::{Latch, Run, State, constant, equal};
 use crate::engine::term::{Bit, Signal, Terms, Valuation};
 use crate::engine::unroll::Unrolling;
-use crate::number::Rational;
 use crate::smt::{Answer, Lit, Query};
 
 pub struct Lemma {
@@ -22,6 +22,7 @@ pub struct Lemma {
 pub struct Frames<'s> {
     board: &'s Board<'s>,
     claim: Bit,
+    scope: Scope<'s>,
     pub unrolling: Unrolling<'s>,
     pub shapes: Shapes,
     levels: Vec<Vec<Lemma>>,
@@ -54,6 +55,7 @@ impl<'s> Frames<'s> {
         let mut frames = Self {
             board,
             claim,
+            scope: Scope::of(system, [claim]),
             unrolling: Unrolling::new(system, None, &board.stop),
             shapes: Shapes::default(),
             levels: vec![Vec::new(), Vec::new()],
@@ -111,19 +113,17 @@ impl<'s> Frames<'s> {
 
     fn state_is(&mut self, state: &State) -> Vec<Bit> {
         let terms = &mut self.unrolling.terms;
-        let latches = self.board.system.latches_under([self.claim]);
-        let values =
-            self.board.system.latches.iter().zip(state).filter(|(latch, _)| latches.iter().any(|l| l.id == latch.id));
-        let is_value = |(latch, value): (&Latch, &Rational)| {
-            let value = constant(&Value::from_number(latch.initial.sort(), value.clone()));
+        let is_value = |(index, latch): (usize, &Latch)| {
+            let value = constant(&Value::from_number(latch.initial.sort(), state[index].clone()));
             equal(terms, Signal::of(terms, latch.id), value)
         };
-        values.map(is_value).collect()
+        self.scope.latches().map(is_value).collect()
     }
 
     /// Takes in what other engines have proved, and sheds the comparisons that past queries left in the solver.
     pub fn refresh(&mut self) {
-        let facts = self.board.new_facts(&mut self.proofs_seen, &mut self.unrolling.terms);
+        let mut facts = self.board.new_facts(&mut self.proofs_seen, &mut self.unrolling.terms);
+        facts.retain(|&fact| self.scope.covers(&self.unrolling.terms, fact));
         if !facts.is_empty() {
             self.levels.iter_mut().flatten().for_each(|lemma| lemma.obstacle = None);
             facts.iter().for_each(|&fact| self.unrolling.assert(0, fact));
