@@ -1,5 +1,6 @@
 //! The tree of node instances under a main node, with a dense numbering of their streams.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::{Call, CallId, Equation, Expr, Memory, MemoryId, Node, NodeId, Program, Task, Var, VarId, schedule};
@@ -211,13 +212,27 @@ fn range(length: usize) -> Range<u32> {
     0..length as u32
 }
 
-fn check_call_depth(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
-    let mut depths: Vec<usize> = Vec::new();
-    for node in &program.nodes[..=main.0 as usize] {
-        depths.push(node.calls.iter().map(|call| depths[call.node.0 as usize] + 1).max().unwrap_or(0));
+/// A number for `main` and for each node under it, which `of` works out from those of the node's callees.
+fn measure<T>(program: &Program, main: NodeId, of: impl Fn(&Node, &BTreeMap<NodeId, T>) -> T) -> BTreeMap<NodeId, T> {
+    let (mut under_main, mut waiting) = (BTreeSet::new(), vec![main]);
+    while let Some(id) = waiting.pop() {
+        if under_main.insert(id) {
+            waiting.extend(program.nodes[id.0 as usize].calls.iter().map(|call| call.node));
+        }
     }
+    let mut numbers = BTreeMap::new();
+    for id in under_main {
+        numbers.insert(id, of(&program.nodes[id.0 as usize], &numbers));
+    }
+    numbers
+}
+
+fn check_call_depth(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
+    let depths = measure::<usize>(program, main, |node, depths| {
+        node.calls.iter().map(|call| depths[&call.node] + 1).max().unwrap_or(0)
+    });
     let mut calls = program.nodes[main.0 as usize].calls.iter();
-    calls.find(|call| depths[call.node.0 as usize] >= CALL_DEPTH_LIMIT).map_or(Ok(()), |call| {
+    calls.find(|call| depths[&call.node] >= CALL_DEPTH_LIMIT).map_or(Ok(()), |call| {
         let message = format!("calls are nested more than {CALL_DEPTH_LIMIT} deep below this one");
         Err(Diagnostic::new(call.span, message).help("check a node further down with `--node`, or merge some levels"))
     })
@@ -225,17 +240,9 @@ fn check_call_depth(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
 
 /// Counts node by node, so that a program that would unfold exponentially is refused at once.
 fn check_inlined_size(program: &Program, main: NodeId) -> Result<(), Diagnostic> {
-    let (mut under_main, mut waiting) = (std::collections::BTreeSet::new(), vec![main]);
-    while let Some(id) = waiting.pop() {
-        if under_main.insert(id) {
-            waiting.extend(program.nodes[id.0 as usize].calls.iter().map(|call| call.node));
-        }
-    }
-    let mut sizes = rustc_hash::FxHashMap::<NodeId, u64>::default();
-    for id in under_main {
-        let node = &program.nodes[id.0 as usize];
-        sizes.insert(id, node.calls.iter().map(|call| sizes[&call.node]).fold(own_size(node), u64::saturating_add));
-    }
+    let sizes = measure(program, main, |node, sizes| {
+        node.calls.iter().map(|call| sizes[&call.node]).fold(own_size(node), u64::saturating_add)
+    });
     if sizes[&main] <= INLINED_SIZE_LIMIT {
         return Ok(());
     }

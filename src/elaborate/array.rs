@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::open::Rule;
+use super::size::Size;
 use super::state::{Elaborator, Outcome, fail};
 use super::term;
-use super::types::{Type, check_scalar_count};
+use super::types::Type;
 use super::value::{Flow, Flows, Kind, Open, Scalar, Shape, Value};
 use crate::core::Expr;
 use crate::number::Rational;
@@ -47,7 +48,7 @@ impl<'a> Elaborator<'a> {
             clock = self.common_clock(clock, flow.clock, span)?;
             parts.push(flow.value);
         }
-        check_scalar_count(parts.iter().map(Value::scalar_count).sum(), span)?;
+        Size::of_parts(parts.iter().map(Value::size)).check(span)?;
         Ok(shape.of(parts).on(clock))
     }
 
@@ -75,7 +76,7 @@ impl<'a> Elaborator<'a> {
                 return Ok(self.built_array(open, Rule::Repeat(element), span).on(clock));
             }
             let size = self.size(size)?;
-            check_scalar_count(value.scalar_count() * size, span)?;
+            value.size().times(size).check(span)?;
             self.spend(size + value.scalar_count(), span)?;
             Ok(Shape::Array.of(vec![self.atoms("repeated", value, span); size]).on(clock))
         };

@@ -32,6 +32,7 @@ mod record;
 mod rounding;
 mod scope;
 mod select;
+mod size;
 mod state;
 mod temporal;
 mod term;
@@ -43,7 +44,7 @@ use std::path::{Path, PathBuf};
 
 pub use machine::MAX_WIDTH;
 pub use select::keep_properties;
-pub use value::MAX_SCALARS;
+pub use size::MAX_SCALARS;
 
 use crate::core::Program;
 use crate::source::{Diagnostic, Sources, Span};

@@ -43,6 +43,9 @@ impl<'a> Elaborator<'a> {
 
     fn choose_arithmetic(&mut self) -> Result<(), Refusal> {
         match self.options.int_width.unwrap_or(if self.speaks(Dialect::Velus) { 32 } else { 0 }) {
+            0 if self.compiles_to_c() => {
+                self.note("`int` is unbounded, unlike in compiled code; `--int-width` bounds it")
+            }
             0 => {}
             width @ 2..=MAX_WIDTH => {
                 self.int = Kind::Machine(Machine { signed: true, width });

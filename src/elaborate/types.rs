@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::machine::Machine;
 use super::open;
 use super::scope::{GLOBAL, Progress, ScopeId, unknown};
+use super::size::Size;
 use super::state::{Elaborator, Failure, Outcome, counted, fail, fail_with_help};
 use super::term::{self, TRUE};
-use super::value::{Kind, MAX_SCALARS, Members, Open, Scalar, Shape, Value};
+use super::value::{Kind, Members, Open, Scalar, Shape, Value};
 use crate::core::{self, Expr};
 use crate::number::Rational;
 use crate::source::Span;
@@ -23,8 +24,8 @@ pub enum Type<'a> {
     Array(Rc<Type<'a>>, usize),
     /// An array of unknown size, and where it is written.
     Open(Rc<Type<'a>>, Rc<Open>, Span),
-    /// A record or tuple, and how many scalars it has.
-    Product(Shape, Rc<[Type<'a>]>, usize),
+    /// A record or tuple.
+    Product(Shape, Rc<[Type<'a>]>, Size),
     /// A refinement, or a subrange whose bounds vary.
     Constrained(Rc<Type<'a>>, Written<'a>),
 }
@@ -46,18 +47,23 @@ impl<'a> Type<'a> {
             Value::Scalar(scalar) => Self::Scalar(scalar.kind.clone()),
             Value::Group(Shape::Array, parts) => Self::Array(Rc::new(Self::of(&parts[0])), parts.len()),
             Value::Group(shape, parts) => {
-                Self::Product(shape.clone(), parts.iter().map(Self::of).collect(), value.scalar_count())
+                Self::Product(shape.clone(), parts.iter().map(Self::of).collect(), value.size())
             }
         }
     }
 
-    pub fn scalar_count(&self) -> usize {
+    pub fn size(&self) -> Size {
         match self {
-            Self::Array(element, length) => element.scalar_count().saturating_mul(*length),
-            Self::Product(_, _, count) => *count,
-            Self::Constrained(base, _) => base.scalar_count(),
-            _ => 1,
+            Self::Array(element, length) => element.size().times(*length),
+            Self::Open(element, ..) => Size { scalars: 1, ..element.size().times(1) },
+            Self::Product(_, _, size) => *size,
+            Self::Constrained(base, _) => base.size(),
+            _ => Size::SCALAR,
         }
+    }
+
+    pub fn scalar_count(&self) -> usize {
+        self.size().scalars
     }
 
     /// A value of this type named `name`. `leaf` makes each scalar from its name and type.
@@ -119,14 +125,6 @@ pub enum Constraints {
     Assumed,
 }
 
-pub fn check_scalar_count(count: usize, span: Span) -> Outcome<()> {
-    if count > MAX_SCALARS {
-        let message = format!("this has more than {MAX_SCALARS} scalars");
-        return fail_with_help(span, message, "check a smaller instance of the design");
-    }
-    Ok(())
-}
-
 impl<'a> Elaborator<'a> {
     pub fn ty(&mut self, written: &'a syntax::Type) -> Outcome<Type<'a>> {
         let here = Written(written, self.context.scope);
@@ -154,7 +152,7 @@ impl<'a> Elaborator<'a> {
             TypeKind::Refined(_, base, _) => Type::Constrained(Rc::new(self.ty(base)?), here),
             TypeKind::Enum(_) => return fail(written.span, "an enumeration needs a `type` declaration of its own"),
         };
-        check_scalar_count(ty.scalar_count(), written.span)?;
+        ty.size().check(written.span)?;
         Ok(ty)
     }
 
@@ -169,8 +167,8 @@ impl<'a> Elaborator<'a> {
 
     fn product(&mut self, shape: Shape, parts: impl Iterator<Item = &'a syntax::Type>) -> Outcome<Type<'a>> {
         let parts: Rc<[Type]> = parts.map(|part| self.ty(part)).collect::<Outcome<_>>()?;
-        let count = parts.iter().map(Type::scalar_count).sum::<usize>();
-        Ok(Type::Product(shape, parts, count.max(1)))
+        let size = Size::of_parts(parts.iter().map(Type::size));
+        Ok(Type::Product(shape, parts, size))
     }
 
     fn record_type(&mut self, type_name: &str, fields: &'a [syntax::Variable]) -> Outcome<Type<'a>> {
@@ -247,7 +245,7 @@ impl<'a> Elaborator<'a> {
             TypeKind::Record(fields) => self.record_type(name, fields)?,
             _ => self.ty(written)?,
         };
-        check_scalar_count(ty.scalar_count(), written.span).map(|()| ty)
+        ty.size().check(written.span).map(|()| ty)
     }
 
     /// The condition for `value`, whose leaves are atoms, to be of type `ty`.
@@ -323,6 +321,6 @@ impl<'a> Elaborator<'a> {
             return fail(span, format!("an array needs a size of at least 1, and this is {size}"));
         }
         let size = size.to_i64().map_or(usize::MAX, |size| size as usize);
-        check_scalar_count(size, span).map(|()| size)
+        Size::SCALAR.times(size).check(span).map(|()| size)
     }
 }

@@ -9,14 +9,12 @@ use smallvec::SmallVec;
 
 use super::machine::Machine;
 use super::scope::{declared_twice, unknown};
+use super::size::Size;
 use super::state::Outcome;
 use super::term;
 use crate::core::{self, Expr, Sort, VarId};
 use crate::source::Span;
 use crate::syntax::Name;
-
-/// The most scalars in one array, record or tuple.
-pub const MAX_SCALARS: usize = 100_000;
 
 /// The type of a scalar, without any subrange or refinement.
 #[derive(Clone, Debug, PartialEq)]
@@ -162,12 +160,16 @@ impl Value {
         if let Self::Group(Shape::Array, elements) = self { Some(elements) } else { None }
     }
 
-    pub fn scalar_count(&self) -> usize {
+    pub fn size(&self) -> Size {
         match self {
-            Self::Scalar(_) => 1,
-            Self::Group(Shape::Array, parts) => parts.len() * parts[0].scalar_count(),
-            Self::Group(_, parts) => parts.iter().map(Self::scalar_count).sum::<usize>().max(1),
+            Self::Scalar(_) => Size::SCALAR,
+            Self::Group(Shape::Array, parts) => parts[0].size().times(parts.len()),
+            Self::Group(_, parts) => Size::of_parts(parts.iter().map(Self::size)),
         }
+    }
+
+    pub fn scalar_count(&self) -> usize {
+        self.size().scalars
     }
 
     pub fn scalars(&self) -> SmallVec<&Scalar, 1> {

@@ -25,10 +25,12 @@ impl Parser<'_> {
         let marks: &[&str] = if self.dialect == Some(Dialect::Velus) { &["=>"] } else { &["=>", "->"] };
         let mark = Some(self.ahead(2).text).filter(|mark| !bracketed && self.at("(") && marks.contains(mark));
         let arms = if mark.is_some() { self.arms()? } else { self.boolean_arms(bracketed)? };
+        let is_velus = !bracketed && mark != Some("->");
+        self.program.for_compilers |= is_velus;
         let sampling = match self.dialect {
             Some(dialect) if dialect.compiles_to_c() => Sampling::Explicit,
             Some(_) => Sampling::Implicit,
-            None if !bracketed && mark != Some("->") => Sampling::Explicit,
+            None if is_velus => Sampling::Explicit,
             None => {
                 let is_doubtful = |(_, arm): &(Name, Child)| match &arm.kind {
                     ExprKind::When(operand, _) => operand.plain_call().is_some(),

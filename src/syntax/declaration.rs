@@ -39,6 +39,7 @@ impl Parser<'_> {
 
     fn declaration(&mut self) -> Parsed<()> {
         self.node = NodeFacts::default();
+        self.program.for_compilers |= matches!(self.peek(), "unsafe" | "extern" | "external");
         while ["opaque", "transparent", "unsafe"].iter().any(|word| self.eat(word)) {}
         match self.peek() {
             "const" | "param" => self.constants()?.into_iter().for_each(|it| self.declare(Declaration::Constant(it))),
@@ -122,6 +123,7 @@ impl Parser<'_> {
         if !self.eat("|") && !self.follows(1, "|") {
             return self.ty();
         }
+        self.program.for_compilers = true;
         Ok(Rc::new(Type { kind: TypeKind::Enum(self.separated("|", Self::name)?), span: self.since(start) }))
     }
 

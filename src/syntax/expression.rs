@@ -118,7 +118,8 @@ impl Parser<'_> {
             (text, _) => infix(text),
         };
         self.program.has_infix_fby |= self.at("fby");
-        self.program.for_compilers |= matches!(self.peek(), "fby" | "|" | "%");
+        self.program.for_compilers |=
+            matches!(self.peek(), "fby" | "|" | "%") || matches!(kind, Some(ItemKind::InfixWord(_)));
         Ok(kind.inspect(|_| _ = self.advance()))
     }
 

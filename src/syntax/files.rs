@@ -8,7 +8,7 @@ use super::parser::Parser;
 use super::{Declaration, Dialect, Expr, Program};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// Where the bytes of files come from.

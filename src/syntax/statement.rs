@@ -192,7 +192,10 @@ impl<'t> Parser<'t> {
             "switch" => Self::switch,
             "automaton" => Self::automaton,
             "do" => Self::do_block,
-            "var" if self.opens_local_block() => return Ok(Some(StatementKind::Block(self.body()?))),
+            "var" if self.opens_local_block() => {
+                self.program.for_compilers = true;
+                return Ok(Some(StatementKind::Block(self.body()?)));
+            }
             _ => return Ok(None),
         };
         self.program.for_compilers |= matches!(self.peek(), "reset" | "switch" | "automaton" | "do");

@@ -118,6 +118,7 @@ impl Parser<'_> {
     pub fn variables(&mut self) -> Parsed<Vec<Variable>> {
         let mut variables = if self.at("(") { self.nested(Self::parameters)? } else { self.typed_names()? };
         if let Some(clock) = self.declared_clock()? {
+            self.program.for_compilers = true;
             if !matches!(clock.selector.kind, ExprKind::Name(_)) {
                 let error = Diagnostic::new(clock.selector.span, "a declared clock is a variable");
                 return Err(error.help("give this condition a name").into());

@@ -40,6 +40,17 @@ fn arrays() {
 }
 
 #[test]
+fn nested_types() {
+    let array = |depth| node(&format!("var a: int{};", "^1".repeat(depth)), "a = pre a; y = x;");
+    read(&array(256)).exits(0);
+    let records = lines(300, |n| format!("type t{} = struct {{ f: t{n} }};", n + 1));
+    let literal = node("", &format!("y = {}x{};", "[".repeat(300), "]".repeat(300)));
+    for text in [array(40_000), format!("type t0 = int;{records}{}", node("", "y = x;")), literal] {
+        read(&text).exits(3).says("more than 256 levels deep");
+    }
+}
+
+#[test]
 fn expansion() {
     let all = "check forall (i, j: subrange [0, 99999] of int) (exists (k: subrange [0, 9999999] of int) i + j = k);";
     read(&node("", &format!("y = x; {all}"))).exits(3).says("expands the program");
