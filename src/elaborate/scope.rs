@@ -177,6 +177,9 @@ impl<'a> Elaborator<'a> {
         if let Some(value) = self.global_value(name, span)? {
             return Ok(value.on(None));
         }
+        if name == "map" {
+            return Err(Diagnostic::unsupported(span, "maps").into());
+        }
         let locals = self.enclosing_scopes().flat_map(|scope| scope.streams.keys());
         let known = locals.chain(self.globals.values.keys()).copied();
         Err(unknown("variable or constant", name, span, known).into())

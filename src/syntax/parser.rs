@@ -231,6 +231,9 @@ impl<'t> Parser<'t> {
         if self.at("%") && self.is_name(1) && self.follows(2, ":") {
             return Diagnostic::unsupported(self.here(), "pragmas").into();
         }
+        if self.at("::") && self.is_name(1) && self.gap().start == self.here().start {
+            return Diagnostic::unsupported(self.here(), "packages").into();
+        }
         let found = match self.kind() {
             Kind::End => "the end of the file".to_owned(),
             Kind::String => "a string".to_owned(),

@@ -282,8 +282,10 @@ impl<'t> Parser<'t> {
     }
 
     fn automaton(&mut self) -> Parsed<StatementKind> {
-        if self.is_name(0) && self.follows(1, "state") && self.is_name(2) && !self.at("initially") {
-            return self.unsupported("named automata, as in Scade and Kind 2 before version 1.5,");
+        if (0..3).any(|offset| {
+            self.follows(offset, "state") && matches!(self.ahead(offset + 2).text, ":" | "let" | "unless")
+        }) {
+            return self.unsupported("automata in the style of Scade and of older versions of Kind 2");
         }
         let (mut initial_choices, mut initial) = (Vec::new(), None);
         if self.eat("initially") {
