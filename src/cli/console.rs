@@ -1,11 +1,12 @@
 //! Shows a run as it goes: verdicts on standard output, and the rest, with a progress bar, on standard error.
 
 use std::io::{self, IsTerminal};
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Once, OnceLock};
 use std::time::Duration;
-use std::{process, thread};
+use std::{fs, process, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -31,7 +32,9 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        let is_watched = io::stderr().is_terminal();
+        // What reads a pipe, such as `tee`, would write across the bar.
+        let is_piped = || fs::metadata("/dev/stdout").is_ok_and(|output| output.file_type().is_fifo());
+        let is_watched = io::stderr().is_terminal() && !is_piped();
         let bar = if is_watched { ProgressBar::new(0) } else { ProgressBar::hidden() };
         if is_watched {
             let style =
