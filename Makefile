@@ -10,15 +10,17 @@
 # make freeze             records this release's library, its snapshots, and a folder that later releases must accept
 #
 # Each installs the Debian packages that it needs, if they are missing. PROFILE=dev builds sooner.
+# With LUSPROOF=PATH, example and bench use that binary and build none.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PROFILE := release
 LUSPROOF := $(TARGET)/$(PROFILE:dev=debug)/lusproof
+BUILD := $(if $(filter file,$(origin LUSPROOF)),build)
 TOOLS := $(TARGET)/python/bin
 
-.PHONY: example build test soak mutants peers limits fuzz lint bench freeze
+.PHONY: example build test test-tools soak mutants peers limits fuzz lint bench freeze
 
-example: build
+example: $(BUILD)
 	@sh scripts/install.sh coqc
 	"$(LUSPROOF)" gen examples/obs.lus -k 2
 	$(MAKE) -C coq
@@ -27,9 +29,11 @@ build:
 	@sh scripts/install.sh cc
 	cargo build --profile $(PROFILE) --locked
 
-test:
-	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
+test: test-tools
 	cargo test --locked --no-fail-fast
+
+test-tools:
+	@sh scripts/install.sh cc coqc z3 cvc5 chromium python3
 
 soak:
 	@sh scripts/install.sh cc coqc z3
@@ -67,12 +71,12 @@ $(TOOLS)/mypy:
 	python3 -m venv $(TARGET)/python
 	$(TOOLS)/pip install --quiet ruff==0.17.8 mypy==2.5.0
 
-# With LUSPROOF=PATH, it measures that binary and builds none.
-bench: $(if $(filter file,$(origin LUSPROOF)),build)
+bench: $(BUILD)
 	@sh scripts/install.sh coqc python3
 	@python3 scripts/bench.py "$(or $(CORPUS),examples)" --lusproof "$(LUSPROOF)" --out "$(TARGET)/bench" $(OPTIONS)
 
 freeze:
 	@sh scripts/install.sh cc coqc
-	sh scripts/freeze.sh
-	INSTA_UPDATE=always cargo test --locked --test cli snapshots
+	cargo build --locked --test cli
+	sh scripts/freeze.sh "$(TARGET)/debug/lusproof"
+	INSTA_UPDATE=always cargo test --locked --test cli -- snapshots:: every_release

@@ -12,7 +12,6 @@ import os
 import platform
 import re
 import shutil
-import statistics
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
@@ -22,7 +21,7 @@ from pathlib import Path
 import cactus
 import measure
 import tables
-from measure import Case, Result
+from measure import Case, Result, Run
 from tables import CHECKED, FAST, Results
 
 Checker = Callable[[Case, int], Result]
@@ -89,12 +88,12 @@ def kept_results(log: Path, keep: str | None, timeout: int) -> dict[tuple[str, s
 
 def run_all(
     cases: list[Case], checkers: dict[str, Checker], arguments: argparse.Namespace
-) -> tuple[Results, list[float]]:
+) -> tuple[Results, list[Run]]:
     """Gives the results on the files that all checkers finished, and timings of the floor."""
     path = arguments.out / "results.jsonl"
     kept = kept_results(path, arguments.keep, arguments.timeout)
     results: Results = {checker: {} for checker in checkers}
-    floors: list[float] = []
+    floors: list[Run] = []
     with path.open("a" if arguments.keep else "w") as log, contextlib.suppress(KeyboardInterrupt):
         for done, case in enumerate(cases, 1):
             print(f"{done}/{len(cases)} {case.name}", file=sys.stderr)
@@ -118,7 +117,7 @@ def main() -> int:
     checkers = choose_checkers(arguments)
     peers = [peer for peer in PEERS if peer in checkers]
     programs = [[arguments.lusproof, "--version"], *([peer, PEERS[peer]] for peer in peers)]
-    versions = [measure.run(program, measure.GRACE_SECONDS).output.strip() for program in programs]
+    versions = [measure.version(program) for program in programs]
     print(f"{'; '.join(versions)}. {os.cpu_count()} cores, {platform.machine()}, {arguments.timeout} s a file.")
     if CHECKED in checkers:
         # The first check compiles the library.
@@ -133,7 +132,7 @@ def main() -> int:
 
     tables.print_overview(results, arguments.timeout)
     if floors:
-        tables.print_against_floor(results, statistics.median(floors))
+        tables.print_against_floor(results, floors)
     tables.print_against_peers(results, peers, arguments.timeout)
     tables.print_worst(results, peers, arguments.timeout)
     disputed = tables.disagreements(results)

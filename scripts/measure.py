@@ -69,7 +69,12 @@ def run(command: list[str], limit: float, folder: str | None = None) -> Run:
         return Run(child.returncode, output.read().decode(errors="replace"), seconds, usage.ru_maxrss / 1024)
 
 
-def floor() -> float:
+def version(command: list[str]) -> str:
+    printed = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False).stdout
+    return printed.partition("\n")[0]
+
+
+def floor() -> Run:
     """A run of Rocq that only imports ZArith, QArith and Lia."""
     coqc, rocq = (os.path.join(os.environ.get("COQBIN", ""), name) for name in ("coqc", "rocq"))
     command = [coqc] if shutil.which(coqc) else [rocq, "compile"]
@@ -78,7 +83,7 @@ def floor() -> float:
         done = run([*command, "Floor.v"], CHECK_SECONDS, folder)
     if done.status != 0:
         raise SystemExit("error: coqc cannot import ZArith, QArith and Lia")
-    return done.seconds
+    return done
 
 
 def lusproof(binary: str, options: list[str], case: Case, timeout: int) -> Result:

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
-from measure import Result
+from measure import Result, Run
 
 # By checker, then by file.
 Results = dict[str, dict[str, Result]]
@@ -46,7 +46,8 @@ def print_overview(results: Results, timeout: int) -> None:
     print_table(title, ("Checker", "Decided", "Errors", "Median of those", "Total", "Largest process"), rows)
 
 
-def print_against_floor(results: Results, floor: float) -> None:
+def print_against_floor(results: Results, floors: list[Run]) -> None:
+    floor = statistics.median(run.seconds for run in floors)
     checks = [result.check_seconds for result in results[CHECKED].values() if result.check_seconds]
     if not checks:
         return
@@ -55,7 +56,7 @@ def print_against_floor(results: Results, floor: float) -> None:
         figures[f"Median {checker}"] = statistics.median(r.seconds for r in results[checker].values() if r.decided)
     figures |= {"Median check by Rocq": statistics.median(checks), "Longest check by Rocq": max(checks)}
     rows = [(name, f"{seconds:.4f} s", f"{seconds / floor:.3f}") for name, seconds in figures.items()]
-    print_table("Against the floor.", ("Measure", "Time", "Floors"), rows)
+    print_table(f"Against the floor, which takes {floors[0].megabytes:.0f} MB.", ("Measure", "Time", "Floors"), rows)
 
 
 def print_against_peers(results: Results, peers: list[str], timeout: int) -> None:

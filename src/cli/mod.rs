@@ -30,7 +30,7 @@ struct Arguments {
     command: Command,
 }
 
-const STATUSES: &str = "Exit status: 0 all valid, 30 some unknown or vacuous, 40 some falsified, 4 Rocq is missing, \
+const STATUSES: &str = "Exit status: 0 all valid, 30 some unknown or vacuous, 40 some falsified, 4 Rocq is missing,\n\
                         3 input refused, 2 wrong command line, 1 internal error or rejected certificate.";
 
 #[derive(Subcommand)]

@@ -68,7 +68,7 @@ pub struct Search {
     /// Search time for each file; what is decided by then is reported and certified
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
-    /// Threads; with 1 the same input gives the same certificate [default: the cores]
+    /// Threads, and runs of Rocq at a time; with 1, equal inputs give equal certificates [default: the cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
 }

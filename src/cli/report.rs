@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::console::command_line;
 use super::{Failure, Outcome, Status, print};
-use crate::certificate::Backend;
 use crate::evidence::{Archive, Manifest, files};
 use crate::pipeline::{Reopened, narrow, reopen};
 use crate::report::html::{self, Chapter};
@@ -37,8 +36,7 @@ pub fn run(args: Args) -> Outcome {
         is_outdated: manifest.changed_original(&args.folder).is_some_and(|path| path.exists()),
         facts: facts(&args.folder, manifest),
     });
-    let uses_smtcoq = archive.certificates.iter().any(|(_, manifest)| manifest.method.backend == Backend::SmtCoq);
-    files::replace(&page, html::render(&chapters.collect::<Vec<_>>(), uses_smtcoq).as_bytes())?;
+    files::replace(&page, html::render(&chapters.collect::<Vec<_>>(), archive.uses_smtcoq()).as_bytes())?;
     print(&format!("Wrote {}\n", page.display())).map(|()| Status::Success)
 }
 

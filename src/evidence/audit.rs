@@ -7,6 +7,7 @@ use super::files::{self, Sums, is_inside, names_in};
 use super::folder::{CERTS, INDEX, SUMS};
 use super::library::PROJECT;
 use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION, acceptance};
+use crate::certificate::Backend;
 use crate::report::{Failure, Status};
 
 /// For each release, its version and the digest of its library.
@@ -85,6 +86,10 @@ impl Archive {
         Ok((folder, manifest))
     }
 
+    pub fn uses_smtcoq(&self) -> bool {
+        self.certificates.iter().any(|(_, manifest)| manifest.method.backend == Backend::SmtCoq)
+    }
+
     /// Fails if a file of the user's is no longer the one that its certificate is about.
     pub fn compare_sources(&self) -> Result<(), Failure> {
         let mut manifests = self.certificates.iter().map(|(_, manifest)| manifest);
@@ -135,6 +140,9 @@ impl Archive {
         let work = files::temporary_folder()?;
         let output = rocq.with_sound_library(|| rocq.run(rocq.script("audit.sh", &self.root).arg(work.path())))?;
         if !output.success {
+            if self.uses_smtcoq() && output.text.contains("error: Rocq rejects") {
+                rocq.require_smtcoq()?;
+            }
             let cause = output.text.split_once("error: ").map_or(&*output.text, |(_, cause)| cause);
             return Err(Self::flaw(cause.split("\nerror: ").next().unwrap_or(cause).trim_end().into()).into());
         }
