@@ -214,7 +214,11 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Type<'a>> {
         let name = it.name.text.as_str();
         if arguments.len() != it.parameters.len() {
-            return fail(span, format!("`{name}` takes {}", counted(it.parameters.len(), "type argument")));
+            let message = format!("`{name}` takes {}", counted(it.parameters.len(), "type argument"));
+            let help = format!(
+                "they are not inferred: write `{name}<int>` for the type, `{name}@<int> {{ ... }}` for a record"
+            );
+            return if arguments.is_empty() { fail_with_help(span, message, help) } else { fail(span, message) };
         }
         match self.globals.type_values.get(name) {
             Some(Progress::Done(ty)) if arguments.is_empty() => return Ok(ty.clone()),
