@@ -91,3 +91,15 @@ fn a_sum_of_odd_numbers_is_a_square() {
         let n = 0 -> pre n + 1; sum = 0 -> pre sum + 2 * n - 1; ok = sum = n * n; tel";
     certified("valid", text, &[]);
 }
+
+#[test]
+fn flags_that_spell_a_number() {
+    let text = "node top(tick: bool) returns (ok: bool); var bit, carry: bool^7; n: int;
+        let
+          carry[i] = if i = 0 then tick else carry[i - 1] and (false -> pre bit[i - 1]);
+          bit[i] = carry[i] xor (false -> pre bit[i]);
+          n = ((0 -> pre n) + (if tick then 1 else 0)) mod 128;
+          ok = bit[6] = (n >= 64);
+        tel";
+    needs_lemmas(text, &[]);
+}

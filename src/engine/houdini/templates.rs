@@ -18,6 +18,7 @@ const MOST_LATCH_PREDICATES: usize = 1000;
 const MOST_PREDICATES: usize = 400;
 /// Sums and differences of two numbers are tried up to this many numbers.
 const MOST_PAIRED: usize = 16;
+const MOST_COUNTED: usize = 100;
 const MOST_GROUPED: usize = 500;
 /// The most bounds, over all guards, in the last round.
 const MOST_GUARDED_BOUNDS: usize = 4000;
@@ -116,6 +117,12 @@ impl Templates {
         self.with_thresholds(forms)
     }
 
+    /// With each flag as 0 or 1, equalities can say that one flag of several is set, or that flags spell a number.
+    fn numbers_and_flags(&self, terms: &mut Terms) -> Vec<Id> {
+        let count = |&flag| terms.choice(flag, Rational::ONE.into(), Form::default()).terms[0].0;
+        self.flags.iter().map(count).chain(self.numbers.iter().copied()).collect()
+    }
+
     /// The families of one round.
     pub fn round(&self, round: usize, terms: &mut Terms, started: Bit) -> Vec<Guarded> {
         let broad: Vec<Bit> = [started].into_iter().chain(self.regions.iter().copied()).collect();
@@ -146,6 +153,9 @@ impl Templates {
                 let bounds = [self.plain_bounds(), self.paired_bounds(terms)].concat();
                 let base = if let [region] = self.regions[..] { region } else { started };
                 families.push(Guarded::new(base, Implications::new(&predicates, false)));
+                if self.flags.len() + self.numbers.len() <= MOST_COUNTED {
+                    families.push(Guarded::new(base, Affine::new(&self.numbers_and_flags(terms))));
+                }
                 let cases = predicates.iter().flat_map(|&predicate| [predicate, !predicate]);
                 for case in [Bit::TRUE].into_iter().chain(cases).take(MOST_GUARDED_BOUNDS / bounds.len().max(1)) {
                     let guard = terms.and(base, case);

@@ -44,7 +44,9 @@ pub struct Simplex {
     suspects: NumSet,
     violated: BinaryHeap<Reverse<Num>>,
     pivots: usize,
+    /// Scratch space: a row, and its variables with their costs and places.
     row: Terms,
+    movers: BinaryHeap<Reverse<(usize, Num, usize)>>,
     /// Includes the integer variables whose value is not whole.
     pub fractional: NumSet,
     /// Places of bounds, with the weights under which they sum to a contradiction.
@@ -114,7 +116,7 @@ impl Simplex {
             }
             let Some(Reverse(num)) = self.violated.pop() else { break };
             if let Some((side, change)) = self.violation(num, forms, bounds) {
-                if !self.repair(side, &change, forms, bounds) {
+                if !self.repair(side, change, forms, bounds) {
                     return Check::Infeasible;
                 }
                 if pause(self.tableau.ticks) {
@@ -146,22 +148,33 @@ impl Simplex {
         self.noticed = bounds.stack.len();
     }
 
-    /// Brings a basic variable to its limit by a pivot, or else records why that is impossible.
-    fn repair(&mut self, side: Side, change: &Delta, forms: &Forms, bounds: &Bounds) -> bool {
-        let mut row = mem::take(&mut self.row);
+    /// Brings a basic variable to its limit, or else records why that is impossible. A variable of its row that
+    /// would pass its own limit stops there, and only the last one to move takes a pivot.
+    fn repair(&mut self, side: Side, mut change: Delta, forms: &Forms, bounds: &Bounds) -> bool {
+        let (mut row, mut movers) = (mem::take(&mut self.row), mem::take(&mut self.movers));
         self.tableau.express(side.num(), forms, &mut row);
         // The side of each term whose growth would lower `side`.
         let helper =
             |(num, coefficient): &(Num, Rational)| Side::new(*num, coefficient.is_negative() == side.is_negated());
-        let mut best = None;
-        for (at, term) in row.iter().enumerate() {
-            let candidate = (self.entering_cost(term, bounds), term.0, at);
-            if best.is_none_or(|best| candidate < best) && !self.is_blocked(helper(term), forms, bounds) {
-                best = Some(candidate);
+        movers.clear();
+        movers.extend(row.iter().enumerate().map(|(at, term)| Reverse((self.entering_cost(term, bounds), term.0, at))));
+        let entering = std::iter::from_fn(|| movers.pop()).find(|&Reverse((_, num, at))| {
+            let (growing, coefficient) = (helper(&row[at]), &row[at].1);
+            let room = bounds.asserted(growing).map(|limit| limit.room(&self.side_value(growing, forms)));
+            if room.as_ref().is_some_and(|room| *room <= Delta::default()) {
+                return false;
             }
-        }
-        if let Some((_, entering, at)) = best {
-            self.shift(entering, &change.divided(&row[at].1), forms, bounds);
+            let signed = |delta: Delta| if growing.is_negated() { -delta } else { delta };
+            let wanted = signed(change.divided(coefficient));
+            let short = room.filter(|room| *room < wanted && self.pivots <= PIVOTS_BEFORE_BLAND);
+            let (suffices, step) = (short.is_none(), signed(short.unwrap_or(wanted)));
+            self.shift(num, &step, forms, bounds);
+            if !suffices {
+                change.add_product(&-coefficient, &step);
+            }
+            suffices
+        });
+        if let Some(Reverse((_, entering, at))) = entering {
             self.tableau.pivot(side.num(), &mut row, at, forms);
             self.pivots += 1;
             if bounds.is_bounded(entering) {
@@ -172,8 +185,8 @@ impl Simplex {
             self.conflict.push((bounds.asserted_place(side), Rational::ONE));
             self.conflict.extend(row.iter().map(|term| (bounds.asserted_place(helper(term)), term.1.abs())));
         }
-        self.row = row;
-        best.is_some()
+        (self.row, self.movers) = (row, movers);
+        entering.is_some()
     }
 
     /// Short columns keep the tableau sparse; a variable without bounds will not have to leave again; and
