@@ -97,10 +97,7 @@ fn compare(logic: Logic) {
     let scopes: String = problems.iter().take(60).map(|problem| format!("(push 1)\n{problem}(pop 1)\n")).collect();
     fs::write(&file, format!("(set-logic ALL)\n{scopes}")).unwrap();
     for (peer, options) in [("z3", &["-t:200"][..]), ("cvc5", &["--incremental", "--tlimit-per=200"])] {
-        let Ok(output) = Command::new(peer).args(options).arg(file.path()).output() else {
-            eprintln!("skipped: {peer} is not installed");
-            continue;
-        };
+        let output = Command::new(peer).args(options).arg(file.path()).output().expect("`make test` installs it");
         let output = String::from_utf8(output.stdout).unwrap();
         assert_eq!(output.lines().count(), 60, "{output}");
         for ((line, answer), problem) in output.lines().zip(&answers).zip(&problems) {
