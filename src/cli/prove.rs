@@ -23,6 +23,12 @@ pub struct Suite {
     shard: Option<Shard>,
 }
 
+impl Suite {
+    fn run(&self, options: Options, output: &Output) -> Outcome {
+        run(&suite::members(&self.files, self.shard, &options.reading), options, output).map(|reports| status(&reports))
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
@@ -92,12 +98,12 @@ pub struct ProveArgs {
 
 pub fn generate(args: GenArgs) -> Outcome {
     let options = Options { out: Some(args.out), ..args.search.options(args.language.reading())? };
-    run(&suite::members(&args.suite.files, args.suite.shard), options, &args.output).map(|reports| status(&reports))
+    args.suite.run(options, &args.output)
 }
 
 pub fn prove(args: ProveArgs) -> Outcome {
     let options = args.checking.apply(args.search.options(args.language.reading())?);
-    run(&suite::members(&args.suite.files, args.suite.shard), options, &args.output).map(|reports| status(&reports))
+    args.suite.run(options, &args.output)
 }
 
 pub fn status(reports: &[FileReport]) -> Status {

@@ -5,7 +5,10 @@ use std::str::FromStr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::evidence::files;
+use crate::evidence::{Reading, files};
+use crate::pipeline::Model;
+use crate::source::Sources;
+use crate::syntax::{Origin, parse_program};
 
 /// One of `count` parts of a suite, from 1.
 #[derive(Clone, Copy)]
@@ -44,14 +47,33 @@ fn sources_in(folder: &Path) -> Vec<PathBuf> {
     names.map(|name| folder.join(name)).filter(|path| !is_copy(path)).collect()
 }
 
+/// Leaves out the files that others include, and that cannot be checked alone: they have no property, or are fragments.
+fn without_libraries(mut paths: Vec<PathBuf>, reading: &Reading) -> Vec<PathBuf> {
+    let includes = |path: &PathBuf| {
+        let mut sources = Sources::default();
+        let _ = parse_program(path, Origin::Disk, reading.dialect, &mut sources);
+        sources.files.into_iter().skip(1).filter_map(|file| file.path.canonicalize().ok())
+    };
+    let mut included = FxHashSet::default();
+    // Files that include each other must not all vanish, so one that is included already cannot rule out others.
+    for path in &paths {
+        if path.canonicalize().is_ok_and(|path| !included.contains(&path)) {
+            included.extend(includes(path));
+        }
+    }
+    let is_included = |path: &Path| path.canonicalize().is_ok_and(|path| included.contains(&path));
+    paths.retain(|path| !is_included(path) || Model::load(path, reading).is_ok());
+    paths
+}
+
 pub fn stem(path: &Path) -> String {
     files::plain_name(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
-pub fn members(arguments: &[PathBuf], shard: Option<Shard>) -> Vec<Member> {
+pub fn members(arguments: &[PathBuf], shard: Option<Shard>, reading: &Reading) -> Vec<Member> {
     let mut paths = Vec::new();
     for argument in arguments {
-        let found = sources_in(argument);
+        let found = without_libraries(sources_in(argument), reading);
         paths.extend(found.is_empty().then(|| argument.clone()).into_iter().chain(found));
     }
     let mut seen = FxHashSet::default();

@@ -50,6 +50,15 @@ fn nothing_to_prove_is_no_success() {
 }
 
 #[test]
+fn a_folder_stands_for_its_designs_and_not_for_their_libraries() {
+    let sandbox = model(&format!("include \"parts/types.lus\"\ninclude \"parts/counter.lus\"\n{VALID}"));
+    sandbox.write("parts/types.lus", "type speed = int;");
+    sandbox.write("parts/counter.lus", FALSIFIED.replace("top", "counter"));
+    quickly(&sandbox, &[".", "--quiet"]).exits(40).says("2 files");
+    quickly(&sandbox, &["parts"]).exits(3).says("types.lus");
+}
+
+#[test]
 fn only_rocq_makes_a_verdict_certified() {
     let sandbox = model(FALSIFIED);
     let certified = |run: Run| {
