@@ -100,7 +100,7 @@ impl Console {
     pub fn event(&self, path: &Path, event: Event) {
         match event {
             Event::Warning(_) if self.json => {}
-            Event::Warning(warning) if warning.line.is_none() => self.remark(&format!("{}\n", warning.rendered)),
+            Event::Warning(warning) if warning.file.is_none() => self.remark(&format!("{}\n", warning.rendered)),
             Event::Warning(_) if self.quiet => {}
             Event::Warning(warning) => match self.warnings.fetch_add(1, Ordering::Relaxed) {
                 ..MOST_WARNINGS => self.remark(&format!("{}\n", warning.rendered)),

@@ -133,7 +133,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Gives the manifest of the last run. If the source has changed since, its certificate goes, whatever follows.
+    /// Gives the manifest of an earlier run. If the source has changed since, its certificate goes, whatever follows.
     fn withdraw_if_stale(&self, stem: &str, report: &mut FileReport) -> Result<Option<Manifest>, Failure> {
         let Some(out) = &self.options.out else { return Ok(None) };
         let Some(certificate) = Folder::new(out).find(self.path, stem)? else { return Ok(None) };
@@ -141,7 +141,22 @@ impl<'a> Job<'a> {
         if manifest.as_ref().is_none_or(|manifest| manifest.changed_original(out).is_some()) {
             self.warn_of_edits(report, certificate.clear()?);
         }
-        Ok(manifest)
+        Ok(self.with_last_lemmas(&certificate, manifest))
+    }
+
+    /// The latest manifest that had lemmas. The cache keeps it across edits that are refused or falsified.
+    fn with_last_lemmas(&self, certificate: &Certificate, manifest: Option<Manifest>) -> Option<Manifest> {
+        let place = certificate.path.canonicalize().ok()?;
+        let name = files::sha256(place.as_os_str().as_encoded_bytes());
+        let spare = self.options.rocq.cache.join("lemmas").join(&name[..16]);
+        let has_lemmas = |node: &Node| node.proofs.iter().any(|proof| !proof.lemmas.is_empty());
+        let Some(manifest) = manifest.filter(|manifest| manifest.findings.nodes.iter().any(has_lemmas)) else {
+            return Manifest::read(&spare).ok();
+        };
+        if certificate.manifest().is_none() {
+            let _ = files::replace(&spare.join(Manifest::FILE), manifest.to_json().as_bytes());
+        }
+        Some(manifest)
     }
 
     fn write(

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::source::{Diagnostic, Sources};
@@ -64,7 +64,8 @@ impl Message {
     }
 
     fn new(level: Level<'_>, sources: &Sources, diagnostic: &Diagnostic) -> Self {
-        let file = diagnostic.span.map(|span| sources.file(span.file).path.display().to_string());
+        let file = diagnostic.span.map_or(sources.files.first(), |span| Some(sources.file(span.file)));
+        let file = file.map(|file| file.path.display().to_string());
         let (line, column) = diagnostic.span.map(|span| sources.position(span)).unzip();
         let mut group = Group::with_title(level.primary_title(&diagnostic.message));
         if let Some(span) = diagnostic.span {
@@ -75,6 +76,8 @@ impl Message {
             let mark = AnnotationKind::Primary.span(start - from..end - from).label(diagnostic.label.as_deref());
             let snippet = Snippet::source(&text[from..to]).line_start(line.unwrap_or(1)).path(file.as_deref());
             group = group.element(snippet.annotation(mark));
+        } else if let Some(file) = &file {
+            group = group.element(Origin::path(file));
         }
         if let Some(help) = &diagnostic.help {
             group = group.element(Level::HELP.message(help));

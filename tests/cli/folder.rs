@@ -81,7 +81,9 @@ fn the_last_invariant_is_tried_first() {
     // No engine proposes this lemma, so it can only come back from the manifest.
     let mut manifest: serde_json::Value = serde_json::from_str(&sandbox.read("coq/certs/model/manifest.json")).unwrap();
     manifest["nodes"][0]["proofs"][0]["lemmas"] = serde_json::json!(["(n + 1234) mod 2 = 0"]);
-    sandbox.write("coq/certs/model/manifest.json", manifest.to_string()).edit("model.lus", "5", "7");
+    sandbox.write("coq/certs/model/manifest.json", manifest.to_string()).edit("model.lus", "5", "7 7");
+    sandbox.lusproof(&["gen", "model.lus"]).exits(3);
+    sandbox.edit("model.lus", "7 7", "7");
     sandbox.lusproof(&["gen", "model.lus", "--jobs", "1"]).exits(0).says("1234");
 }
 
