@@ -11,7 +11,8 @@ use crate::support::{Run, Sandbox};
 use crate::text::Style;
 
 const PROGRAMS_PER_BATCH: usize = 50;
-const Z3_MILLISECONDS: u32 = 200;
+/// A question gets a number of steps rather than a time, so that a busy machine gives the same answers.
+const Z3_LIMITS: [&str; 2] = ["rlimit=150000", "-T:300"];
 
 /// Whether no run violates it, or for a goal, reaches it.
 fn is_invariant(property: &Property) -> Option<bool> {
@@ -46,7 +47,10 @@ fn rocq_line((case, node): &(Case, Node)) -> String {
     };
     let (seed, folder, checks) = (case.seed, case.folder(), node.properties.iter().filter_map(check));
     let load = format!("Cd \"{folder}\". Load \"./Proof.v\". Cd \"../../..\".");
-    format!("Module Seed{seed}. {load} {}End Seed{seed}.\n", checks.collect::<String>())
+    format!(
+        "Set Warnings \"-require-in-module\". Module Seed{seed}. {load} {}End Seed{seed}.\n",
+        checks.collect::<String>()
+    )
 }
 
 #[derive(Default)]
@@ -104,8 +108,7 @@ impl Campaign {
                 }
             }
         }
-        let limits = [format!("-t:{Z3_MILLISECONDS}"), "-T:120".into()];
-        let z3 = Run::of(sandbox.write("batch.smt2", script).command("z3").args(limits).arg("batch.smt2"));
+        let z3 = Run::of(sandbox.write("batch.smt2", script).command("z3").args(Z3_LIMITS).arg("batch.smt2"));
         let mut answers = z3.stdout.split("next\n").map(str::trim);
         for (case, (names, is_invariant)) in asked {
             match (answers.next().unwrap_or_default(), is_invariant) {
