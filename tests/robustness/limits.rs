@@ -1,10 +1,17 @@
 //! What is over a stated limit is refused in little memory. What is large but under the limits is certified.
 
-use std::time::Instant;
+use crate::support::{Run, Sandbox, binary, rocq};
 
-use crate::support::{Run, Sandbox};
-
-const FOUR_GIGABYTES: &str = "ulimit -v 4000000";
+/// Runs lusproof on `large.lus` within 4 GB, and also gives the CPU seconds of it and its children.
+fn measure(sandbox: &Sandbox, arguments: &str) -> (Run, f64) {
+    let script = format!("ulimit -v 4000000; \"$0\" {arguments} large.lus; status=$?; times >times; exit $status");
+    let run = Run::of(sandbox.command("sh").args(["-c", &script, &binary()]));
+    let seconds = |time: &str| {
+        let (minutes, seconds) = time.trim_end_matches('s').split_once('m').unwrap();
+        60.0 * minutes.parse::<f64>().unwrap() + seconds.parse::<f64>().unwrap()
+    };
+    (run, sandbox.read("times").split_whitespace().map(seconds).sum())
+}
 
 fn repeat(count: usize, text: impl Fn(usize) -> String) -> String {
     (0..count).map(text).collect()
@@ -56,13 +63,8 @@ fn what_is_over_a_limit_is_refused() {
     (0..100).for_each(|depth| _ = sandbox.write(&format!("{depth}.lus"), format!("include \"{}.lus\"", depth + 1)));
     for (name, text) in programs {
         sandbox.write("large.lus", text);
-        let start = Instant::now();
-        let run = Run::of(&mut sandbox.after(FOUR_GIGABYTES, &["gen", "large.lus"]));
-        println!(
-            "{name:14} refused in {:.2} s: {}",
-            start.elapsed().as_secs_f64(),
-            run.stderr.lines().next().unwrap_or("")
-        );
+        let (run, seconds) = measure(&sandbox, "gen");
+        println!("{name:12} refused in {seconds:.2} s: {}", run.stderr.lines().next().unwrap_or_default());
         assert!(run.stderr.len() < 10_000, "{name}");
         let names_the_limit = ["limit", "more than", "over"].iter().any(|words| run.stderr.contains(words));
         assert!(run.status == 3 && names_the_limit, "{name}: {run:?}");
@@ -110,12 +112,12 @@ const SHAPES: [Shape; 7] = [
 fn certify(&(name, full_size, program): &Shape, divisor: usize) {
     let (sandbox, size) = (Sandbox::new(), full_size / divisor);
     sandbox.write("large.lus", program(size));
-    let run = Run::of(&mut sandbox.after(FOUR_GIGABYTES, &["prove", "large.lus", "--json", "--jobs", "1"]));
+    let (_, own) = measure(&sandbox, "gen --jobs 1 --timeout 600");
+    let (run, checking) = measure(&sandbox, "prove --jobs 1 --timeout 600 --out coq --json");
     let mut verdicts = run.certified_verdicts();
     verdicts.dedup();
     assert_eq!(verdicts, ["valid", "falsified"], "{name}");
-    let [all, rocq] = ["seconds", "check_seconds"].map(|field| run.json()[field].as_f64().unwrap());
-    println!("{size:6} {name:18} lusproof {:6.2} s, Rocq {rocq:6.2} s", all - rocq);
+    println!("{size:6} {name:18} lusproof {own:6.2} s, Rocq {checking:6.2} s");
 }
 
 #[test]
@@ -126,6 +128,6 @@ fn each_shape_is_certified_when_small() {
 #[test]
 #[ignore = "takes minutes: make limits"]
 fn each_shape_is_certified_at_full_size() {
-    crate::support::rocq();
+    rocq();
     SHAPES.iter().for_each(|shape| [10, 1].into_iter().for_each(|divisor| certify(shape, divisor)));
 }

@@ -5,9 +5,7 @@ mod ordinary;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::Command;
-
-use support::{Run, Sandbox, binary};
+use support::Run;
 
 /// `ok` is valid.
 const COUNTER: &str = "\
@@ -19,15 +17,6 @@ let
   --%PROPERTY ok;
 tel
 ";
-
-impl Sandbox {
-    /// Runs lusproof from a shell that has first run `setup`.
-    fn after(&self, setup: &str, arguments: &[&str]) -> Command {
-        let mut command = self.command("sh");
-        command.args(["-c", &format!("{setup}\nexec \"$@\""), "sh", &binary()]).args(arguments);
-        command
-    }
-}
 
 impl Run {
     /// The verdict of each property in the first line of `--json`, all of which Rocq must have accepted.
