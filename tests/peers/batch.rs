@@ -14,6 +14,8 @@ pub const FILE: &str = "top.lus";
 pub const STEPS: usize = 6;
 /// The property whose only counterexample is the simulated run.
 pub const REPLAY: &str = "replay";
+/// Kind 2 crashes on a real literal under `int`.
+const ROUNDED: &str = "function rounded(x: real) returns (y: int); let y = int(x); tel\n";
 const CLAIMS_A_PROGRAM: usize = 4;
 
 pub struct Batch {
@@ -57,7 +59,7 @@ impl Batch {
 
     fn write(&self, properties: &[(String, String)]) {
         let is_jkind = self.language == Language::JKind;
-        let mut text = prelude(if is_jkind { "int[3]" } else { "int^3" });
+        let mut text = if is_jkind { prelude("int[3]") } else { prelude("int^3") + ROUNDED };
         let mut body = "  --%MAIN;\n  now = 0 -> pre now + 1;\n".to_owned();
         for (seed, program) in &self.programs {
             text += &program.text;

@@ -127,13 +127,15 @@ impl Generator {
             },
             (Int, 0) => self.select(Pair, 0, scope),
             (Int, index @ 1..=2) => self.select(Vector, index, scope),
-            // Kind 2 fails on a computed index into anything but a variable.
-            (Int, 3) if let Some(Expr(_, array)) = self.variable(Vector, scope) => {
-                atom(format!("{array}[{}]", self.divided("mod", "3", scope).1))
-            }
+            // Kind 2 fails on a computed index into anything but a variable, and keeps the first value of an arrow in it.
+            // The sum keeps it from reading `pre (a[i])` as `(pre a)[i]`.
+            (Int, 3) if let Some(Expr(_, array)) = self.variable(Vector, scope) => atom(format!(
+                "(0 + {array}[{}])",
+                self.divided("mod", "3", Scope { stateless: true, ..scope.unguarded() }).1
+            )),
             (Int, 4) => {
                 let operand = infix(atom("(real(v1))"), "-", self.expr(Real, scope)).1;
-                atom(format!("({}({operand}))", if is_jkind { "floor" } else { "int" }))
+                atom(format!("({}({operand}))", if is_jkind { "floor" } else { "rounded" }))
             }
             (Int, 5) => self.divided("div", "2", scope),
             (Int, 6) => self.divided("mod", "4", scope),

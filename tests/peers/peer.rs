@@ -45,7 +45,7 @@ impl Language {
     /// The answer for each property by name, or what the peer printed if it gave none.
     pub fn ask_peer(self, sandbox: &Sandbox, file: &str) -> Result<BTreeMap<String, Answer>, String> {
         let options = match self {
-            Self::JKind => format!("-xml_to_stdout -no_inv_gen -pdr_max 0 -n {DEPTH} -timeout {TIMEOUT}"),
+            Self::JKind => format!("-xml_to_stdout -solver z3 -no_inv_gen -pdr_max 0 -n {DEPTH} -timeout {TIMEOUT}"),
             _ => format!("-xml --enable BMC --enable IND --unroll_max {DEPTH} --timeout {TIMEOUT}"),
         };
         let mut command = sandbox.command(self.peer());
