@@ -13,6 +13,7 @@ pub mod files;
 mod folder;
 mod library;
 mod manifest;
+mod process;
 mod rocq;
 mod settings;
 
@@ -20,7 +21,8 @@ pub use audit::Archive;
 pub use folder::{Certificate, Folder};
 pub use library::Library;
 pub use manifest::{Manifest, SourceCopy, local_path};
-pub use rocq::{Rocq, RocqSetup, Stopped, locate};
+pub use process::Stopped;
+pub use rocq::{Rocq, RocqSetup, locate};
 pub use settings::{Goal, Method, Reading, Refinement};
 
 /// The release of lusproof.

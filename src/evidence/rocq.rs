@@ -1,23 +1,16 @@
 //! Runs the user's Rocq, on a copy of the library that is compiled once and then kept.
 
-use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::sync::atomic::AtomicUsize;
+use std::time::Duration;
+use std::{env, fs};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
-
+use super::process::{self, INSTALL, Output, Stopped};
 use super::{Library, files};
 use crate::report::{Failure, Status};
-
-const INSTALL: &str = "run `sudo apt-get install coq libcoq-stdlib make`, or `opam install rocq-prover`";
 
 /// How Rocq is run. `COQBIN` or the PATH says which.
 #[derive(Clone, Debug)]
@@ -33,33 +26,6 @@ pub struct RocqSetup {
 impl Default for RocqSetup {
     fn default() -> Self {
         Self { cache: cache_folder(), limit: Duration::from_secs(3600), interrupts: Arc::default() }
-    }
-}
-
-/// Why Rocq did not accept what it was given.
-#[derive(Debug)]
-pub enum Stopped {
-    Interrupted,
-    Failed(Failure),
-}
-
-impl From<Failure> for Stopped {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
-pub struct Output {
-    pub success: bool,
-    /// Standard output and standard error, as they came.
-    pub text: String,
-}
-
-impl Output {
-    fn last_lines(&self) -> String {
-        let lines: Vec<&str> = self.text.trim().lines().collect();
-        let shown = lines[lines.len().saturating_sub(30)..].iter().map(|line| line.chars().take(300).collect());
-        shown.collect::<Vec<String>>().join("\n")
     }
 }
 
@@ -264,46 +230,7 @@ impl<'a> Rocq<'a> {
         self.run_within(command, self.setup.limit)
     }
 
-    /// Runs `command` to its end, or ends it with all that it started.
     fn run_within(&self, command: &mut Command, limit: Duration) -> Result<Output, Stopped> {
-        let program = PathBuf::from(command.get_program());
-        let (start, interrupts) = (Instant::now(), self.setup.interrupts.load(Ordering::SeqCst));
-        let mut spawn = || {
-            let (reader, writer) = io::pipe()?;
-            command.envs(coqbin().map(|folder| ("COQBIN", folder))).process_group(0).stdin(Stdio::null());
-            let child = command.stdout(writer.try_clone()?).stderr(writer).spawn();
-            // The reader sees the end only when no copy of the writer is left here.
-            command.stdout(Stdio::null()).stderr(Stdio::null());
-            Ok((child?, reader))
-        };
-        let (mut child, mut reader) = spawn().map_err(|error: io::Error| {
-            let message = format!("cannot run {}: {error}", program.display());
-            Failure::new(Status::Missing, message, INSTALL)
-        })?;
-        let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
-            let mut bytes = Vec::new();
-            let _ = reader.read_to_end(&mut bytes);
-            let _ = sender.send(String::from_utf8_lossy(&bytes).into_owned());
-        });
-        let stopped = loop {
-            match receiver.recv_timeout(Duration::from_millis(50)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                text => {
-                    let success = child.wait().is_ok_and(|status| status.success());
-                    return Ok(Output { success, text: text.unwrap_or_default() });
-                }
-            }
-            if self.setup.interrupts.load(Ordering::SeqCst) != interrupts {
-                break Stopped::Interrupted;
-            }
-            if start.elapsed() > limit {
-                let message = format!("Rocq gave no answer within {} s", limit.as_secs_f64());
-                break Failure::new(Status::Internal, message, "allow it more with `--check-timeout SECONDS`").into();
-            }
-        };
-        let _ = killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL);
-        let _ = child.wait();
-        Err(stopped)
+        process::run(command.envs(coqbin().map(|folder| ("COQBIN", folder))), limit, &self.setup.interrupts)
     }
 }

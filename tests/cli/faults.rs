@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
@@ -100,16 +100,34 @@ fn a_hanging_rocq_is_ended() {
     assert!(has_ended(&sandbox));
 }
 
-#[test]
-fn ctrl_c_leaves_no_rocq_and_no_temporary_file() {
-    let sandbox = model(VALID);
-    stand_in(&sandbox, "coqc", HANG);
+/// `prove`, once its Rocq hangs. Its temporary files go to `tmp/`.
+fn hanging(sandbox: &Sandbox, body: &str) -> Child {
+    stand_in(sandbox, "coqc", body);
     fs::create_dir(sandbox.path("tmp")).unwrap();
-    let mut child = prove(&sandbox).env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = prove(sandbox).env("TMPDIR", sandbox.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
     while !sandbox.path("bin/pid").exists() {
         assert!(child.try_wait().unwrap().is_none());
         thread::sleep(Duration::from_millis(20));
     }
+    child
+}
+
+#[test]
+fn rocq_does_not_outlive_a_run_that_is_killed() {
+    let sandbox = model(VALID);
+    // Whoever reads this pipe waits until the stand-in has ended.
+    sandbox.shell("mkfifo alive").exits(0);
+    let mut waiting = sandbox.command("timeout").args(["60", "cat", "alive"]).spawn().unwrap();
+    let mut child = hanging(&sandbox, &format!(r#"exec 3>"${{0%/*}}/../alive"; {HANG}"#));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(waiting.wait().unwrap().success());
+}
+
+#[test]
+fn ctrl_c_leaves_no_rocq_and_no_temporary_file() {
+    let sandbox = model(VALID);
+    let child = hanging(&sandbox, HANG);
     let scratch = sandbox.path("tmp").join(&files::names_in(&sandbox.path("tmp"))[0]);
     assert_eq!(fs::metadata(scratch).unwrap().permissions().mode() & 0o077, 0, "others can read the design");
     Run::of(sandbox.command("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);

@@ -11,6 +11,8 @@ use crate::source::{Sources, Span};
 
 /// In the margin of one line.
 const MOST_NAMED: usize = 4;
+/// Of the lines of one file that a property needs.
+const MOST_LINKED: usize = 50;
 
 /// A link to a property or a proof, which needs some lines.
 #[derive(Clone, Serialize)]
@@ -111,7 +113,11 @@ impl<'a> Listing<'a> {
         }
         let link = |place: &Place| json!({"id": self.link(place)["id"], "text": place.line});
         let files = places.chunk_by(|a, b| a.file == b.file);
-        files.map(|places| json!({"file": places[0].file, "lines": Vec::from_iter(places.iter().map(link))})).collect()
+        let files = files.map(|places| {
+            let lines = Vec::from_iter(places.iter().take(MOST_LINKED).map(link));
+            json!({"file": places[0].file, "more": places.len() - lines.len(), "lines": lines})
+        });
+        files.collect()
     }
 
     /// The files, and how many of their equations no proof needs.
