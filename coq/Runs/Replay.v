@@ -4,7 +4,7 @@
 
 From Coq Require Import List ZArith QArith.
 From Lusproof Require Import Spec.Values Spec.Syntax Spec.Semantics Data.Table Data.Digits.
-From Lusproof Require Import Source.Scalars Source.Instances Source.Places Source.Rules.
+From Lusproof Require Import Source.Scalars Source.Instances Source.Places Source.Rules Runs.Fractions Runs.Accept.
 Import ListNotations.
 
 (** * The order of the rules within a step *)
@@ -78,16 +78,16 @@ Definition perform (o : oracle) (chosen : store Q) (past : option state) (now : 
   let last := option_map (fun (s : state) (_ : path) => frame_of s (owner t)) in
   update now (owner t) (target t)
     match to_apply t with
-    | Equals _ _ e => eval o f e
+    | Equals _ _ e => evaluate o f e
     | Chosen _ ty | Initially _ ty =>
         match get (shelf chosen (owner t)) (target t) with Some q => of_number ty q | None => default ty end
     | Remembers m e =>
         match last past, first f with
-        | Some last, false => remembered o [] last m e
+        | Some last, false => recalled o (last []) m e
         | _, _ => read (shelf now (owner t)) (Initial m)
         end
-    | Clocked _ clock => Bool (active f && as_bool (eval o f clock))
-    | Restarted _ restart => Bool (reset f || active f && as_bool (eval o f restart))
+    | Clocked _ clock => Bool (active f && truth o f clock)
+    | Restarted _ restart => Bool (reset f || active f && truth o f restart)
     | Starts => Bool (reset f || pending (last past) [])
     | AlwaysActive | Binds _ _ => Bool true
     | NeverReset => Bool false

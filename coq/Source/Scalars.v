@@ -44,11 +44,6 @@ Proof.
   induction 1 as [|a l Ha _ IH]; intros [|b m]; try easy. intros [Hab Hlm]%andb_prop. f_equal; auto.
 Qed.
 
-Lemma same_values_iff l : forall m, pairwise same_value l m = true <-> l = m.
-Proof.
-  induction l as [|v l IH]; intros [|w m]; simpl; rewrite ?andb_true_iff, ?same_value_iff, ?IH; intuition congruence.
-Qed.
-
 Definition unary_eq_dec (a b : unary) : {a = b} + {a <> b}.
 Proof. decide equality. Defined.
 

@@ -4,7 +4,7 @@
 
 From Coq Require Import Bool List ZArith QArith.
 From Lusproof Require Spec.Syntax Spec.Semantics.
-From Lusproof Require Import Spec.Values Source.Scalars Source.Places NLustre.Syntax NLustre.Semantics.
+From Lusproof Require Import Spec.Values Source.Scalars Source.Expressions Source.Places NLustre.Syntax NLustre.Semantics.
 Import ListNotations.
 
 Module Core := Spec.Syntax.
@@ -105,20 +105,6 @@ Section Translation.
   Definition translate_guarded (e : Core.expr) : option expr :=
     let? active := dictionary Active in let? e := translate false e in Some (guard active e).
 End Translation.
-
-(** The generated induction principle says nothing of the arguments of [Apply]. *)
-Lemma core_induction (Q : Core.expr -> Prop) :
-  (forall v, Q (Core.Const v)) -> (forall x, Q (Core.Var x)) -> (forall m, Q (Core.Pre m)) ->
-  (forall a b, Q a -> Q b -> Q (Core.Arrow a b)) -> (forall op a, Q a -> Q (Core.Unary op a)) ->
-  (forall op a b, Q a -> Q b -> Q (Core.Binary op a b)) -> (forall c a b, Q c -> Q a -> Q b -> Q (Core.If c a b)) ->
-  (forall f arguments, Forall Q arguments -> Q (Core.Apply f arguments)) -> forall e, Q e.
-Proof.
-  intros Hconst Hvar Hpre Harrow Hunary Hbinary Hif Happly. fix IH 1.
-  intros [| | | | | | |f arguments];
-    [apply Hconst | apply Hvar | apply Hpre | apply Harrow | apply Hunary | apply Hbinary | apply Hif | apply Happly];
-    try apply IH.
-  induction arguments; constructor; [apply IH | assumption].
-Qed.
 
 (** What it takes for the value [v] to stand for a part of the instance with frame [f]. *)
 Definition stands_for (pending : bool) (f : Meaning.frame) (pt : part) (v : value) : Prop :=

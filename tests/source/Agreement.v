@@ -25,14 +25,16 @@ Definition is_a_run P main steps : Prop :=
 
 Definition decide P main steps : option bool :=
   match find_node P main, sites P main with
-  | Some nd, Some all => Some (is_run (of_pairs P) all nd test_oracle (snapshots all steps))
+  | Some nd, Some all =>
+      if forallb is_plain all then Some (is_run (of_pairs P) all nd test_oracle (snapshots all steps)) else None
   | _, _ => None
   end.
 
 Lemma decide_correct P main steps answer : decide P main steps = Some answer -> answer = true <-> is_a_run P main steps.
 Proof.
   unfold decide, is_a_run. destruct (find_node P main) eqn:Hnd, (sites P main) as [all|] eqn:Hall; try discriminate.
-  intros [= <-]. rewrite (is_run_iff _ _ _ _ _ _ Hnd Hall). unfold snapshots at 1. rewrite map_length.
+  destruct forallb eqn:Hplain; [|discriminate].
+  intros [= <-]. rewrite (is_run_iff _ _ _ _ _ _ Hnd Hall Hplain). unfold snapshots at 1. rewrite map_length.
   split; [eauto | now intros (other & [= <-] & Hrun)].
 Qed.
 

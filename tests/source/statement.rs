@@ -62,6 +62,20 @@ fn a_long_trace_is_certified() {
     assert_eq!(property(&certified(source, &[], 40), "p")["trace"].as_array().unwrap().len(), 3001);
 }
 
+/// The fractions soon pass 64 bits, from where Rocq no longer keeps them in lowest terms.
+#[test]
+fn a_trace_through_filters_is_certified() {
+    let source = "function imported f(x: real) returns (y: real);
+        node top() returns (n: int; y, z: real);
+        let
+          n = 0 fby (n + 1);
+          y = 0.0 -> 0.9 * pre y + 0.25 * pre z + 1.0;
+          z = 0.0 -> if pre y > pre z then 0.5 * pre z - pre y / 3.0 else -pre z;
+          check \"p\" n < 100 or (y + z) - z <> y or f(y + y) <> f(2.0 * y) or floor(y - y + 1.5) <> 1;
+        tel";
+    assert_eq!(property(&certified(source, &[], 40), "p")["trace"].as_array().unwrap().len(), 101);
+}
+
 #[test]
 fn each_of_many_properties_gets_its_own_theorem() {
     let checks = String::from_iter((0..100).map(|bound| format!("check \"{bound}\" x < {bound};")));
