@@ -1,6 +1,6 @@
 //! What the normalizer makes, as `show --nlustre` prints it.
 
-use lusproof::core::Instances;
+use lusproof::core::{Binary, Instances, Sort, Value};
 use lusproof::{elaborate, nlustre};
 
 use crate::support::Sandbox;
@@ -90,4 +90,32 @@ fn twin_instances_are_merged_through_feedback_and_no_others() {
     let verdict = |name| property(&report, name)["verdict"].as_str().unwrap();
     assert_eq!(["plain", "clocked", "reset"].map(verdict), ["valid"; 3]);
     assert_eq!(["other seed", "other clock", "first pre"].map(verdict), ["falsified"; 3]);
+}
+
+/// Random graphs of memories, each of which reads two others, beside plain rounds of splitting.
+#[test]
+fn merging_finds_the_coarsest_partition() {
+    for seed in 0..500 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let count = rng.usize(2..40);
+        let span = rng.usize(1..=count);
+        let graph =
+            Vec::from_iter((0..count).map(|at| (rng.u8(..8) == 0, [(); 2].map(|()| (at + rng.usize(..span)) % count))));
+        let mut classes = Vec::from_iter(graph.iter().map(|&(initial, _)| usize::from(initial)));
+        for _ in 0..count {
+            let signature = |at: usize| (classes[at], graph[at].1.map(|read| classes[read]));
+            classes =
+                (0..count).map(|at| (0..count).find(|&other| signature(other) == signature(at)).unwrap()).collect();
+        }
+
+        let (mut node, var) = (nlustre::Node::default(), |at| nlustre::Expr::Var(nlustre::Var(at as u32)));
+        for (at, &(initial, [left, right])) in graph.iter().enumerate() {
+            let next = nlustre::Expr::Binary(Binary::Implies, var(left).into(), var(right).into());
+            node.append("m", Sort::Bool.into(), nlustre::Equation::Fby(Value::Bool(initial), next));
+            node.kept.push((String::new(), var(at)));
+        }
+        nlustre::merge_twins(&mut node);
+        let first_twin = |(_, stream): &(_, _)| node.kept.iter().position(|(_, other)| other == stream).unwrap();
+        assert_eq!(Vec::from_iter(node.kept.iter().map(first_twin)), classes, "seed {seed}");
+    }
 }
