@@ -3,7 +3,7 @@
 //! It names the certificate by its hash, so it does not pass to another one that is copied over the first.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::files;
 use super::folder::SUMS;
@@ -12,21 +12,31 @@ use crate::report::findings::Node;
 
 pub(super) const FILE: &str = "checked.txt";
 
-fn identity(certificate: &Path) -> String {
-    format!("{}  {SUMS}", files::sha256(&fs::read(certificate.join(SUMS)).unwrap_or_default()))
+/// The records of a certificate as it was at one moment.
+#[derive(PartialEq, Eq)]
+pub struct Acceptance {
+    certificate: PathBuf,
+    identity: String,
 }
 
-/// The version of Rocq that accepted the theorems of `node`, as they now are in the folder `certificate`.
-pub fn read(certificate: &Path, node: &Node) -> Option<String> {
-    let record = fs::read_to_string(certificate.join(node.file(FILE))).ok()?;
-    let mut lines = record.lines();
-    let version = lines.next()?;
-    (lines.next()? == identity(certificate)).then(|| version.into())
-}
-
-pub fn write(certificate: &Path, node: &Node, version: &str) -> Result<(), Failure> {
-    if read(certificate, node).as_deref() == Some(version) {
-        return Ok(());
+impl Acceptance {
+    pub fn of(certificate: &Path) -> Self {
+        let hash = files::sha256(&fs::read(certificate.join(SUMS)).unwrap_or_default());
+        Self { certificate: certificate.into(), identity: format!("{hash}  {SUMS}") }
     }
-    files::replace(&certificate.join(node.file(FILE)), format!("{version}\n{}\n", identity(certificate)).as_bytes())
+
+    /// The version of Rocq that accepted the theorems of `node`.
+    pub fn read(&self, node: &Node) -> Option<String> {
+        let record = fs::read_to_string(self.certificate.join(node.file(FILE))).ok()?;
+        let mut lines = record.lines();
+        let version = lines.next()?;
+        (lines.next()? == self.identity).then(|| version.into())
+    }
+
+    pub fn write(&self, node: &Node, version: &str) -> Result<(), Failure> {
+        if self.read(node).as_deref() == Some(version) {
+            return Ok(());
+        }
+        files::replace(&self.certificate.join(node.file(FILE)), format!("{version}\n{}\n", self.identity).as_bytes())
+    }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Sums, is_inside, names_in};
 use super::folder::{CERTS, INDEX, SUMS};
 use super::library::PROJECT;
-use super::{Library, Manifest, Rocq, RocqSetup, Stopped, VERSION, acceptance};
+use super::{Acceptance, Library, Manifest, Rocq, RocqSetup, Stopped, VERSION};
 use crate::certificate::Backend;
 use crate::report::{Failure, Status};
 
@@ -20,6 +20,8 @@ pub struct Archive {
     pub root: PathBuf,
     /// The folder and the manifest of each certificate.
     pub certificates: Vec<(PathBuf, Manifest)>,
+    /// For each of them, from before it was read.
+    acceptances: Vec<Acceptance>,
 }
 
 impl Archive {
@@ -38,7 +40,9 @@ impl Archive {
             return Err(Failure::new(Status::Internal, message, help));
         }
         let folders = names_in(&certs).into_iter().map(|name| certs.join(name)).filter(|path| path.is_dir());
-        let certificates: Vec<_> = folders.map(|path| Self::read(root, path)).collect::<Result<_, _>>()?;
+        let folders: Vec<PathBuf> = folders.collect();
+        let acceptances = folders.iter().map(|folder| Acceptance::of(folder)).collect();
+        let certificates: Vec<_> = folders.into_iter().map(|path| Self::read(root, path)).collect::<Result<_, _>>()?;
         if root.is_file() {
             let message = format!("{} is a file, and not a folder of certificates", root.display());
             let help = "`lusproof prove FILE` checks a Lustre file, and `lusproof gen FILE` writes such a folder";
@@ -48,7 +52,7 @@ impl Archive {
             let message = format!("there is no certificate in {}", root.display());
             return Err(Failure::new(Status::Refused, message, "write one with `lusproof gen FILE --out DIR`"));
         }
-        Ok(Self { root: root.into(), certificates })
+        Ok(Self { root: root.into(), certificates, acceptances })
     }
 
     fn read(root: &Path, folder: PathBuf) -> Result<(PathBuf, Manifest), Failure> {
@@ -147,13 +151,17 @@ impl Archive {
             return Err(Self::flaw(cause.split("\nerror: ").next().unwrap_or(cause).trim_end().into()).into());
         }
 
-        for (folder, manifest) in &self.certificates {
+        for ((folder, manifest), acceptance) in self.certificates.iter().zip(&self.acceptances) {
+            if Acceptance::of(folder) != *acceptance {
+                let message = format!("{} was replaced during the audit", folder.display());
+                return Err(Failure::new(Status::Internal, message, "run `lusproof check` again").into());
+            }
             let name = folder.strip_prefix(&self.root).expect("a certificate lies in its archive");
             for node in &manifest.findings.nodes {
                 self.refuse_if_stale(&name.join(node.file("Proof.v")), work.path())?;
                 self.refuse_if_stale(&name.join(node.file("Statement.v")), work.path())?;
                 // The folder may well be read-only.
-                let _ = acceptance::write(folder, node, &rocq.version);
+                let _ = acceptance.write(node, &rocq.version);
             }
         }
         Ok((output.text, rocq.version))

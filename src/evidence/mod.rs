@@ -7,7 +7,7 @@
 //! certs/NAME/[node_MAIN/]                   the four Rocq files, verdicts.tsv, traces/
 //! ```
 
-pub mod acceptance;
+mod acceptance;
 mod audit;
 pub mod files;
 mod folder;
@@ -17,6 +17,7 @@ mod process;
 mod rocq;
 mod settings;
 
+pub use acceptance::Acceptance;
 pub use audit::Archive;
 pub use folder::{Certificate, Folder};
 pub use library::Library;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::job::Home;
 use super::{Event, Job, Searched};
 use crate::certificate::Backend;
-use crate::evidence::{Library, Rocq, Stopped, acceptance};
+use crate::evidence::{Acceptance, Library, Rocq, Stopped};
 use crate::report::findings::{FileReport, Node};
 
 impl Searched {
@@ -62,7 +62,7 @@ impl Job<'_> {
         }
         checked?;
         if let Home::Kept(_) = home {
-            acceptance::write(folder, node, &rocq.version)?;
+            Acceptance::of(folder).write(node, &rocq.version)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Model, traces};
-use crate::evidence::{Archive, Manifest, acceptance, files};
+use crate::evidence::{Acceptance, Archive, Manifest, files};
 use crate::report::Failure;
 use crate::report::findings::FileReport;
 
@@ -47,7 +47,7 @@ pub fn reopen(folder: &Path, manifest: &Manifest) -> Result<Reopened, Failure> {
     findings.notes.clone_from(&model.elaborated.notes);
 
     let proved = findings.nodes.iter().filter(|node| node.has_theorem());
-    let versions: Option<Vec<String>> = proved.map(|node| acceptance::read(folder, node)).collect();
+    let versions: Option<Vec<String>> = proved.map(|node| Acceptance::of(folder).read(node)).collect();
     let checked_by = versions.and_then(|versions| versions.into_iter().next());
     let (path, certificate) = (copies[0].0.clone(), Some(folder.into()));
     let mut report = FileReport { path, findings, certificate, checked_by, ..FileReport::default() };

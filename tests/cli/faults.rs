@@ -17,7 +17,7 @@ fn stand_in(sandbox: &Sandbox, name: &str, body: &str) {
     let real = locate().unwrap();
     let real = format!("{}{}", real.display(), if real.ends_with("rocq") { " compile" } else { "" });
     let script = format!(
-        "#!/bin/sh\nreal='{real}'\n[ {name} = coqc ] || {{ [ \"$1\" = compile ] && shift; }} || exit 9\n\
+        "#!/bin/sh\nreal='{real}'\n[ {name} != rocq ] || {{ [ \"$1\" = compile ] && shift; }} || exit 9\n\
          case $1 in --version | -where) exec $real \"$1\" ;; esac\n{body}\n"
     );
     // Another thread's child could inherit the script while it is open for writing, and make it busy.
@@ -26,11 +26,17 @@ fn stand_in(sandbox: &Sandbox, name: &str, body: &str) {
     fs::set_permissions(sandbox.path(&format!("bin/{name}")), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-/// `prove`, with the Rocq in `bin/`.
-fn prove(sandbox: &Sandbox) -> Command {
+/// lusproof, with the Rocq in `bin/`.
+fn with_stand_in(sandbox: &Sandbox) -> Command {
     rocq();
     let mut command = sandbox.command(BINARY);
-    command.args(["prove", "model.lus"]).env("COQBIN", sandbox.path("bin"));
+    command.env("COQBIN", sandbox.path("bin"));
+    command
+}
+
+fn prove(sandbox: &Sandbox) -> Command {
+    let mut command = with_stand_in(sandbox);
+    command.args(["prove", "model.lus"]);
     command
 }
 
@@ -152,6 +158,15 @@ fn make_gives_no_credit_to_a_certificate_that_was_replaced_meanwhile() {
     stand_in(&sandbox, "coqc", &format!("(cd ../../.. && '{BINARY}' gen model.lus) && echo old >\"$PWD/Proof.vo\""));
     Run::of(sandbox.make_command("coq").env("COQBIN", sandbox.path("bin"))).exits(2).says("was replaced");
     assert!(!sandbox.path("coq/certs/model/Proof.vo").exists());
+}
+
+#[test]
+fn check_gives_no_credit_to_a_certificate_that_was_replaced_meanwhile() {
+    let sandbox = generated(VALID);
+    stand_in(&sandbox, "coqc", r#"exec $real "$@""#);
+    stand_in(&sandbox, "coqchk", &format!(r#"cd "${{0%/*}}/.." && '{BINARY}' gen model.lus -k 1"#));
+    Run::of(with_stand_in(&sandbox).arg("check")).exits(1).says("was replaced during the audit");
+    assert!(!sandbox.path("coq/certs/model/checked.txt").exists());
 }
 
 /// The stand-in accepts the first file only once it has been started on the second.
