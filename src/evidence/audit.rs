@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Sums, is_inside, names_in};
 use super::folder::{CERTS, INDEX, SUMS};
 use super::library::PROJECT;
+use super::screening::suspect_line;
 use super::{Acceptance, Library, Manifest, Rocq, RocqSetup, Stopped, VERSION};
 use crate::certificate::Backend;
 use crate::report::{Failure, Status};
@@ -136,9 +137,26 @@ impl Archive {
         Ok(library)
     }
 
+    /// Fails if compiling some certificate could do more than check it.
+    fn screen(&self) -> Result<(), Failure> {
+        let folders = self
+            .certificates
+            .iter()
+            .flat_map(|(folder, manifest)| manifest.findings.nodes.iter().map(move |node| folder.join(&node.folder)));
+        let paths = folders.flat_map(|folder| names_in(&folder).into_iter().map(move |name| folder.join(name)));
+        for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "v")) {
+            if let Some(line) = suspect_line(&fs::read(&path).map_err(Failure::io("read", &path))?) {
+                let cause = "has a string or an odd comment, by which it could make Rocq load or write other files";
+                return Err(Self::flaw(format!("{}:{line} {cause}", path.display())));
+            }
+        }
+        Ok(())
+    }
+
     /// Runs this release's `audit.sh` on the folder. Gives what it printed, and the version of Rocq.
     pub fn audit(&self, setup: RocqSetup, on_compile: &dyn Fn()) -> Result<(String, String), Stopped> {
         let library = self.library()?.with_own_rules();
+        self.screen()?;
         let rocq = Rocq::new(&library, setup, on_compile)?;
         library.sources().try_for_each(|name| self.refuse_if_stale(Path::new(name), &rocq.compiled))?;
         let work = files::temporary_folder()?;

@@ -15,6 +15,7 @@ mod library;
 mod manifest;
 mod process;
 mod rocq;
+mod screening;
 mod settings;
 
 pub use acceptance::Acceptance;

@@ -123,6 +123,14 @@ fn a_weaker_theorem_under_the_right_name_is_named() {
 }
 
 #[test]
+fn a_proof_that_reaches_for_other_files_is_not_run() {
+    let commands = [r#"Redirect "log" Check 0."#, "\nLoad \"./../Other.v\".", r#"(* "(*" *) Declare ML Module "own"."#];
+    for command in commands {
+        refused(&forged(command), "could make Rocq load or write other files").says("Proof.v:");
+    }
+}
+
+#[test]
 fn a_stale_object_is_named() {
     let sandbox = generated(FALSIFIED);
     sandbox.make("coq", &["proofs"]).exits(0);
