@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::board::{Board, Progress, Task};
+use super::patience::Patience;
 use super::unroll::Unrolling;
 use crate::smt::{Answer, Lit};
 
@@ -13,17 +14,18 @@ pub struct Bmc<'s> {
     unrolling: Unrolling<'s>,
     /// The claims still to be decided at the last step, in groups that are asked together.
     groups: Vec<Vec<usize>>,
+    patience: Patience,
     shortening: u64,
 }
 
 impl<'s> Bmc<'s> {
     pub fn new(board: &'s Board<'s>) -> Self {
         let unrolling = Unrolling::new(board.system, Some(board.system.initial_state()), &board.stop);
-        Self { board, unrolling, groups: Vec::new(), shortening: 0 }
+        Self { board, unrolling, groups: Vec::new(), patience: Patience::default(), shortening: 0 }
     }
 
-    /// Settles some of `group` at the last step, and puts back the rest. Returns false if it ran out of ticks.
-    fn check(&mut self, mut group: Vec<usize>) -> bool {
+    /// Settles some of `group` at the last step, and puts back the rest. Returns the group if ticks ran out.
+    fn check(&mut self, mut group: Vec<usize>) -> Option<Vec<usize>> {
         let (board, step) = (self.board, self.unrolling.steps() - 1);
         let unsettled = board.unsettled();
         group.retain(|claim| unsettled.binary_search(claim).is_ok());
@@ -51,14 +53,22 @@ impl<'s> Bmc<'s> {
                 }
                 self.groups.push(rest);
             }
-            Answer::Unknown if !self.unrolling.gave_up() => {
-                self.groups.push(group);
-                return false;
-            }
+            Answer::Unknown if !self.unrolling.gave_up() => return Some(group),
             Answer::Unknown if group.len() > 1 => self.groups.extend(group.into_iter().map(|claim| vec![claim])),
             Answer::Unknown => {}
         }
-        true
+        None
+    }
+
+    /// Puts back a group that ran out of ticks, now and then without its easy claims.
+    fn postpone(&mut self, mut group: Vec<usize>) {
+        if let Some(ticks) = self.patience.share(self.ticks(), group.len()) {
+            group.retain(|&claim| {
+                self.unrolling.allow(ticks);
+                self.check(vec![claim]).is_some()
+            });
+        }
+        self.groups.push(group);
     }
 }
 
@@ -68,7 +78,8 @@ impl Task for Bmc<'_> {
         self.unrolling.allow(ticks);
         while self.ticks() < start + ticks && !board.is_stopped() {
             if let Some(group) = self.groups.pop() {
-                if !self.check(group) {
+                if let Some(group) = self.check(group) {
+                    self.postpone(group);
                     break;
                 }
                 continue;

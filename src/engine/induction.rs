@@ -3,10 +3,14 @@
 
 use super::Engine;
 use super::board::{Board, Progress, Task};
+use super::patience::Patience;
 use super::term::{Bit, Valuation};
 use super::unroll::Unrolling;
 use crate::core::Value;
 use crate::smt::{Answer, Lit};
+
+/// The effort for each claim, after the solver has given up on all together.
+const TICKS_ALONE: u64 = 10_000_000;
 
 pub struct KInduction<'s> {
     board: &'s Board<'s>,
@@ -18,14 +22,26 @@ pub struct KInduction<'s> {
     proofs_seen: usize,
     /// The claims that may still be inductive over the present window.
     candidates: Vec<usize>,
+    /// The candidates to return to, once the easy ones among them have had their turn.
+    postponed: Vec<usize>,
+    patience: Patience,
     earlier_ticks: u64,
 }
 
 impl<'s> KInduction<'s> {
     pub fn new(board: &'s Board<'s>, largest_k: Option<usize>, expects_lemmas: bool) -> Self {
-        let unrolling = Unrolling::new(board.system, None, &board.stop);
-        let (facts, candidates) = (Vec::new(), Vec::new());
-        Self { board, unrolling, largest_k, expects_lemmas, facts, proofs_seen: 0, candidates, earlier_ticks: 0 }
+        Self {
+            board,
+            unrolling: Unrolling::new(board.system, None, &board.stop),
+            largest_k,
+            expects_lemmas,
+            facts: Vec::new(),
+            proofs_seen: 0,
+            candidates: Vec::new(),
+            postponed: Vec::new(),
+            patience: Patience::default(),
+            earlier_ticks: 0,
+        }
     }
 
     /// Starts again from `k` = 0 if there are new lemmas, which may make a small `k` enough. New claims are only added.
@@ -83,20 +99,26 @@ impl<'s> KInduction<'s> {
                     !is_violated
                 });
             }
-            Answer::Unknown if self.unrolling.gave_up() => self.drop_undecidable(&given, &violations),
-            Answer::Unknown => return false,
+            Answer::Unknown if self.unrolling.gave_up() && violations.len() == 1 => self.candidates.clear(),
+            Answer::Unknown if self.unrolling.gave_up() => self.keep_easy(&given, &violations, TICKS_ALONE),
+            Answer::Unknown => {
+                let share = self.patience.share(self.unrolling.ticks(), violations.len());
+                if let Some(ticks) = share.filter(|_| self.postponed.is_empty()) {
+                    self.postponed.clone_from(&self.candidates);
+                    self.keep_easy(&given, &violations, ticks);
+                }
+                return false;
+            }
         }
         true
     }
 
-    /// Keeps the candidates that the solver can prove one by one, and fewer than before.
-    fn drop_undecidable(&mut self, given: &[Lit], violations: &[Lit]) {
+    /// Keeps the candidates that the solver can prove one by one in so many `ticks` each, and fewer than before.
+    fn keep_easy(&mut self, given: &[Lit], violations: &[Lit], ticks: u64) {
         let mut remaining = violations.iter();
         self.candidates.retain(|_| {
-            violations.len() > 1
-                && remaining
-                    .next()
-                    .is_some_and(|&violation| self.unrolling.solve_any(given, &[violation]) == Answer::Unsat)
+            self.unrolling.allow(ticks);
+            remaining.next().is_some_and(|&violation| self.unrolling.solve_any(given, &[violation]) == Answer::Unsat)
         });
         if self.candidates.len() == violations.len() {
             self.candidates.pop();
@@ -128,6 +150,10 @@ impl Task for KInduction<'_> {
         while self.ticks() < limit && !self.board.is_stopped() {
             let open = self.board.open();
             self.candidates.retain(|claim| open.binary_search(claim).is_ok());
+            self.postponed.retain(|claim| open.binary_search(claim).is_ok());
+            if self.candidates.is_empty() {
+                self.candidates = std::mem::take(&mut self.postponed);
+            }
             if self.candidates.is_empty()
                 && let Some(progress) = self.widen()
             {

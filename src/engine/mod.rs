@@ -12,6 +12,7 @@ mod houdini;
 mod induction;
 mod minimize;
 mod needs;
+mod patience;
 mod pdr;
 mod rewrite;
 mod schedule;

@@ -1,4 +1,7 @@
-use crate::support::Sandbox;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::{BINARY, Sandbox};
 use crate::{RESERVE, prove};
 
 #[test]
@@ -33,4 +36,28 @@ fn running_out_of_time_keeps_what_is_decided_and_gives_the_depth() {
     let [far, natural] = [0, 1].map(|index| &answer["properties"][index]);
     assert_eq!((status, &far["reason"], &natural["certified"]), (30, &"time ran out".into(), &true.into()));
     assert!(far["depth"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_hard_property_does_not_hold_up_the_easy_ones() {
+    // Thirteen pigeons do not fit in twelve holes, which no short refutation by clauses shows.
+    let holes = |pigeon| (0..12).map(|hole| format!("sits[{pigeon}][{hole}]")).collect::<Vec<_>>().join(" or ");
+    let housed: Vec<_> = (0..13).map(|pigeon| format!("({})", holes(pigeon))).collect();
+    let pairs = (0..13).flat_map(|a| (0..a).flat_map(move |b| (0..12).map(move |hole| (a, b, hole))));
+    let shared: Vec<_> = pairs.map(|(a, b, hole)| format!("sits[{a}][{hole}] and sits[{b}][{hole}]")).collect();
+    let text = format!(
+        "node top(sits: bool^12^13; x: int) returns (); let
+          check \"hard\" {} => {}; check x > 3 => x + x > 7; check x <> 5;
+        tel",
+        housed.join(" and "),
+        shared.join(" or ")
+    );
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.write("model.lus", text).command(BINARY);
+    let mut child = command.args(["prove", "model.lus", "--no-check"]).stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let first: Vec<_> = lines.filter(|line| line.contains("model.lus:2")).take(2).collect();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(first.iter().any(|line| line.contains("valid") && line.contains("x > 3")), "{first:?}");
+    assert!(first.iter().any(|line| line.contains("falsified") && line.contains("x <> 5")), "{first:?}");
 }
