@@ -18,6 +18,10 @@ pub trait Task: Send {
     fn run(&mut self, ticks: u64) -> Progress;
     /// All the work done so far.
     fn ticks(&self) -> u64;
+    /// By how much its share of the time is multiplied for now.
+    fn promise(&self) -> u64 {
+        1
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -170,4 +170,9 @@ impl Task for KInduction<'_> {
     fn ticks(&self) -> u64 {
         self.earlier_ticks + self.unrolling.ticks()
     }
+
+    /// Most inductive properties are so for `k` up to 2, however long that query takes.
+    fn promise(&self) -> u64 {
+        if self.unrolling.steps() <= 3 && !self.candidates.is_empty() { 5 } else { 1 }
+    }
 }

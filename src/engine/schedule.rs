@@ -53,7 +53,7 @@ impl<'s> Slot<'s> {
         let before = self.task.as_ref().map_or(0, |task| task.ticks());
         let task = self.task.get_or_insert_with(&self.build);
         let progress = task.run(ticks);
-        self.spent += (task.ticks() - before).max(ticks / 2);
+        self.spent += (task.ticks() - before).max(ticks / 2) / task.promise();
         progress
     }
 }
