@@ -89,11 +89,11 @@ fn a_refinement_across_two_files_is_audited_against_both() {
         format!("function imported f(a: int) returns (b: int); node top(x: int) returns (y: int); let y = {body}; tel")
     };
     let folder = sandbox(&version("f(x) + f(x)"));
-    folder.write("b.lus", &version("2 * f(x)"));
+    folder.write("b.lus", version("2 * f(x)"));
     folder.run("refine a.lus b.lus --spec top --impl top --out evidence").exits(0);
     folder.run("check evidence").exits(0);
 
-    folder.write("b.lus", &version("3 * f(x)"));
+    folder.write("b.lus", version("3 * f(x)"));
     assert_ne!(folder.run("check evidence").status, 0);
     let failure = folder
         .run("refine a.lus b.lus --spec top --impl top --no-check --out evidence")
