@@ -55,7 +55,7 @@ pub struct Checking {
     /// Give the verdicts without running Rocq
     #[arg(long)]
     no_check: bool,
-    /// Give up on a run of Rocq after this long
+    /// Give up on recording a proof, or on a run of Rocq, after this long
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     check_timeout: Duration,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::search::Decided;
-use super::{Event, Model, Options, certify, traces};
+use super::{Event, Model, Options, traces};
 use crate::core::{Instances, uninitialized};
 use crate::evidence::{self, Certificate, Folder, Manifest, files};
 use crate::report::findings::{FileReport, Findings, Node, Verdict};
@@ -167,9 +167,8 @@ impl<'a> Job<'a> {
         decided: &[Decided],
         report: &mut FileReport,
     ) -> Result<(), Failure> {
-        (self.on_event)(Event::Certifying);
         let findings = &mut report.findings;
-        let mut contents = certify::rocq_files(model, decided, self.options, findings)?;
+        let mut contents = self.rocq_files(model, decided, findings)?;
         traces::add_witnesses(decided, findings);
         contents.extend(traces::files(findings, "traces/"));
         let tables = findings.nodes.iter().map(|node| (node.file(Manifest::TABLE), Manifest::table(node).into()));
@@ -187,8 +186,7 @@ impl<'a> Job<'a> {
         decided: &[Decided],
         report: &mut FileReport,
     ) -> Result<tempfile::TempDir, Failure> {
-        (self.on_event)(Event::Certifying);
-        let contents = certify::rocq_files(model, decided, self.options, &mut report.findings)?;
+        let contents = self.rocq_files(model, decided, &mut report.findings)?;
         let scratch = files::temporary_folder()?;
         contents.iter().try_for_each(|(name, bytes)| files::write(&scratch.path().join(name), bytes))?;
         Ok(scratch)

@@ -113,6 +113,20 @@ fn what_is_decided_in_time_is_certified() {
 }
 
 #[test]
+fn a_proof_that_cannot_be_recorded_costs_only_its_own_verdict() {
+    let sandbox = model(
+        "node top(hole: subrange [1, 7] of int^8; x: int) returns ();
+         let
+           check \"pigeons\" exists (i, j: subrange [0, 7] of int) i < j and hole[i] = hole[j];
+           check \"small\" x < 3;
+         tel",
+    );
+    let run = quickly(&sandbox, &["model.lus", "--out", "coq", "--check-timeout", "0"]).exits(40);
+    run.says("unknown    pigeons: time ran out while its proof was recorded").says("1 falsified, 1 unknown");
+    sandbox.make("coq", &[]).exits(2).says("unknown    model: pigeons").says("falsified  model: small");
+}
+
+#[test]
 fn ctrl_c_keeps_what_was_streamed() {
     let sandbox = model(ENDLESS);
     sandbox.write("next.lus", VALID);
