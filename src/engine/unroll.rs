@@ -16,7 +16,7 @@ const TICKS_PER_TERM: u64 = 100;
 
 /// Past this size an unrolling pays ticks for its memory, so that it grows slowly while other engines have work.
 const RENT_FREE_TERMS: usize = 50_000;
-const MOST_TERMS: usize = 600_000;
+const MOST_TERMS: usize = 1_500_000;
 
 pub struct Unrolling<'s> {
     pub system: &'s System<'s>,
@@ -38,8 +38,9 @@ impl<'s> Unrolling<'s> {
 
     /// Replaces the solver by one that knows only the assumptions. Terms keep their meaning.
     pub fn forget(&mut self, stop: &Arc<AtomicBool>) {
-        self.other_ticks += self.encoder.solver.ticks() + TICKS_PER_TERM / 2 * self.encoder.size() as u64;
+        let spent = self.ticks() + TICKS_PER_TERM / 2 * self.encoder.size() as u64;
         self.encoder = Encoder::new(stop);
+        self.other_ticks += spent.saturating_sub(self.ticks());
         (0..self.steps).for_each(|step| self.assert(step, self.system.assumed));
     }
 
@@ -77,10 +78,10 @@ impl<'s> Unrolling<'s> {
         self.encoder.solver.ticks() + TICKS_PER_TERM * built as u64 + self.other_ticks + rent
     }
 
-    /// The memory that the steps take, in terms.
+    /// The memory that the steps take, in terms. One that the solver knows takes several times as much.
     fn size(&self) -> usize {
         let own = self.system.terms.count();
-        (self.terms.count() + self.steps * own / 8).saturating_sub(8 * own)
+        (self.terms.count() + self.steps * own / 8 + 3 * self.encoder.size()).saturating_sub(16 * own)
     }
 
     /// Whether another step would take too much memory.
