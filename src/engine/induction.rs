@@ -20,6 +20,8 @@ pub struct KInduction<'s> {
     expects_lemmas: bool,
     facts: Vec<Bit>,
     proofs_seen: usize,
+    /// Whether lemmas have come since the first query.
+    missed_lemmas: bool,
     /// The claims that may still be inductive over the present window.
     candidates: Vec<usize>,
     /// The candidates to return to, once the easy ones among them have had their turn.
@@ -37,6 +39,7 @@ impl<'s> KInduction<'s> {
             expects_lemmas,
             facts: Vec::new(),
             proofs_seen: 0,
+            missed_lemmas: false,
             candidates: Vec::new(),
             postponed: Vec::new(),
             patience: Patience::default(),
@@ -44,16 +47,23 @@ impl<'s> KInduction<'s> {
         }
     }
 
-    /// Starts again from `k` = 0 if there are new lemmas, which may make a small `k` enough. New claims are only added.
+    /// New lemmas may make a small `k` enough, so it starts again from 0, though not in the middle of a small `k`.
     fn import_facts(&mut self) {
         let has_lemmas = self.board.findings().proofs[self.proofs_seen..].iter().any(|proof| !proof.lemmas.is_empty());
-        if has_lemmas {
+        self.missed_lemmas |= has_lemmas && self.unrolling.steps() > 0;
+        let is_under_way = self.is_promising() || self.unrolling.steps() < 2 && self.largest_k != Some(0);
+        if self.missed_lemmas && !is_under_way {
             *self = Self { earlier_ticks: self.ticks(), ..Self::new(self.board, self.largest_k, self.expects_lemmas) };
         }
         for fact in self.board.new_facts(&mut self.proofs_seen, &mut self.unrolling.terms) {
             (0..self.unrolling.steps()).for_each(|step| self.unrolling.assert(step, fact));
             self.facts.push(fact);
         }
+    }
+
+    /// Most inductive properties are so for `k` up to 2, however long that query takes.
+    fn is_promising(&self) -> bool {
+        self.unrolling.steps() <= 3 && !self.candidates.is_empty()
     }
 
     /// Widens the window by a step, unless there is a reason not to.
@@ -84,10 +94,7 @@ impl<'s> KInduction<'s> {
         }
         let violations: Vec<Lit> = claims.iter().map(|&claim| !self.unrolling.lit(k, claim)).collect();
         match self.unrolling.solve_any(&given, &violations) {
-            Answer::Unsat => {
-                board.prove(Engine::KInduction, k, std::mem::take(&mut self.candidates), Vec::new());
-                self.import_facts();
-            }
+            Answer::Unsat => board.prove(Engine::KInduction, k, std::mem::take(&mut self.candidates), Vec::new()),
             Answer::Sat => {
                 let window = (self.largest_k == Some(k)).then(|| self.window());
                 let mut violations = violations.into_iter();
@@ -145,9 +152,9 @@ impl<'s> KInduction<'s> {
 
 impl Task for KInduction<'_> {
     fn run(&mut self, ticks: u64) -> Progress {
-        self.import_facts();
         let limit = self.ticks() + ticks;
         while self.ticks() < limit && !self.board.is_stopped() {
+            self.import_facts();
             let open = self.board.open();
             self.candidates.retain(|claim| open.binary_search(claim).is_ok());
             self.postponed.retain(|claim| open.binary_search(claim).is_ok());
@@ -171,8 +178,7 @@ impl Task for KInduction<'_> {
         self.earlier_ticks + self.unrolling.ticks()
     }
 
-    /// Most inductive properties are so for `k` up to 2, however long that query takes.
     fn promise(&self) -> u64 {
-        if self.unrolling.steps() <= 3 && !self.candidates.is_empty() { 5 } else { 1 }
+        if self.is_promising() { 5 } else { 1 }
     }
 }

@@ -15,6 +15,8 @@ use crate::smt::{Answer, Lit};
 /// The effort for finding what one proof needs, and for trying to do without each of its lemmas.
 const CLOSING_TICKS: u64 = 300_000_000;
 const DROPPING_TICKS: u64 = 3_000_000;
+/// How many facts one query proves.
+const BATCH: usize = 16;
 
 /// A claim or a lemma, and the proof that established it.
 struct Fact<'p> {
@@ -122,7 +124,8 @@ impl<'s> Support<'s> {
         let mut needed = self.required.clone();
         let mut goals: Vec<usize> = (0..needed.len()).filter(|&fact| needed[fact] && self.is_own[fact]).collect();
         while !goals.is_empty() {
-            let violations: Vec<Lit> = goals.iter().map(|&goal| !self.unrolling.lit(self.k, self.bits[goal])).collect();
+            let batch = goals.split_off(goals.len().saturating_sub(BATCH));
+            let violations: Vec<Lit> = batch.iter().map(|&goal| !self.unrolling.lit(self.k, self.bits[goal])).collect();
             // Facts that are needed anyway come first, so that the core prefers them.
             let mut order: Vec<usize> = (0..needed.len()).filter(|&fact| allowed[fact]).collect();
             order.sort_by_key(|&fact| !needed[fact]);
@@ -131,9 +134,11 @@ impl<'s> Support<'s> {
                 return None;
             }
             let core: FxHashSet<Lit> = self.unrolling.encoder.solver.core().iter().copied().collect();
-            goals = order.into_iter().filter(|&fact| !needed[fact] && core.contains(&self.switches[fact])).collect();
-            goals.iter().for_each(|&fact| needed[fact] = true);
-            goals.retain(|&fact| self.is_own[fact]);
+            for fact in order.into_iter().filter(|&fact| core.contains(&self.switches[fact])) {
+                if !std::mem::replace(&mut needed[fact], true) && self.is_own[fact] {
+                    goals.push(fact);
+                }
+            }
         }
         Some(needed)
     }
