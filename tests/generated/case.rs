@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use lusproof::evidence::{Manifest, Method, Reading};
 use lusproof::report::findings::{Node, Verdict};
+use lusproof::syntax::Dialect;
 
 use crate::support::{Run, Sandbox};
 use crate::text::Style;
@@ -64,7 +65,10 @@ impl Case {
 
     /// Horn clauses that are satisfiable if the properties of these names are invariant.
     pub fn export(&self, sandbox: &Sandbox, names: &[&str]) -> Result<String, String> {
-        let reading = Reading { properties: names.iter().map(|&name| name.into()).collect(), ..self.reading.clone() };
+        // Without a dialect, the obligations that dialects agree would join every question.
+        let dialect = self.reading.dialect.or(Some(Dialect::Kind2));
+        let properties = names.iter().map(|&name| name.into()).collect();
+        let reading = Reading { properties, dialect, ..self.reading.clone() };
         Ok(self.run(sandbox, &["show", "--chc"], reading.arguments())?.stdout)
     }
 

@@ -19,6 +19,9 @@ mod verdicts;
 
 use lusproof::evidence::Reading;
 
+/// Where no dialect says how to round, obligations of this name ask that it make no difference.
+const DIALECTS_AGREE: &str = "dialects agree on";
+
 fn reading(program: &ast::Program) -> Reading {
     Reading { dialect: program.dialect.map(|name| name.parse().unwrap()), ..Reading::default() }
 }

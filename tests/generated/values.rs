@@ -10,7 +10,7 @@ use crate::ast::{Node, Program};
 use crate::lustre::{Var, seeds};
 use crate::reference::{Event, Events};
 use crate::text::Style;
-use crate::{Failures, generator, reading};
+use crate::{DIALECTS_AGREE, Failures, generator, reading};
 
 const STEPS: usize = 20;
 
@@ -25,9 +25,8 @@ fn slots(node: &Node, style: Style, instances: &Instances) -> Vec<Slot> {
 fn false_claims(instances: &Instances, interpreter: &Interpreter<Absent>) -> BTreeSet<String> {
     let names =
         interpreter.checks().iter().filter(|(_, holds)| !holds.value.is_true()).map(|(check, _)| check.name(instances));
-    // Where no dialect says how to round, lusproof also asks that it make no difference.
     names
-        .filter(|name| !name.contains("dialects agree on"))
+        .filter(|name| !name.contains(DIALECTS_AGREE))
         .map(|name| name.rsplit('.').next().unwrap().to_owned())
         .collect()
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use lusproof::report::findings::{Node, Property, Verdict};
 
-use crate::Failures;
 use crate::case::{Case, by_name};
 use crate::lustre::seeds;
 use crate::support::{Run, Sandbox};
 use crate::text::Style;
+use crate::{DIALECTS_AGREE, Failures};
 
 const PROGRAMS_PER_BATCH: usize = 50;
 /// A question gets a number of steps rather than a time, so that a busy machine gives the same answers.
@@ -28,6 +28,7 @@ fn questions(node: &Node) -> Vec<(Vec<&str>, bool)> {
     let mut answers: BTreeMap<&str, Vec<Option<bool>>> = BTreeMap::new();
     node.properties
         .iter()
+        .filter(|property| !property.clause.name.contains(DIALECTS_AGREE))
         .for_each(|property| answers.entry(&property.clause.name).or_default().push(is_invariant(property)));
     let invariant =
         answers.iter().filter(|(_, all)| all.iter().all(|&answer| answer == Some(true))).map(|(name, _)| *name);
