@@ -206,7 +206,7 @@ impl<'i> Keyboard<'i> {
     }
 
     fn read(&mut self, step: usize, row: &mut Row) -> Result<bool, Diagnostic> {
-        row.step.clear();
+        row.clear();
         let mut asked: Vec<&(String, Probe)> = self.inputs.iter().collect();
         loop {
             if self.is_terminal {
@@ -234,11 +234,13 @@ impl<'i> Keyboard<'i> {
 
     fn take(&self, word: &str, asked: &mut Vec<&(String, Probe)>, row: &mut Row) -> Result<(), Diagnostic> {
         let error = |problem: &str| Diagnostic::new(None, format!("`{word}` {problem}"));
-        let (probe, text) = match word.split_once('=') {
-            Some((name, text)) => (*self.choosable.get(name).ok_or_else(|| error("names no input or choice"))?, text),
-            None => (asked.first().ok_or_else(|| error("is one value too many for this step"))?.1, word),
+        let (name, text) = match word.split_once('=') {
+            Some(named) => named,
+            None => (&*asked.first().ok_or_else(|| error("is one value too many for this step"))?.0, word),
         };
-        row.set(self.instances, probe, text, false).map_err(|misread| error(&misread.problem).help(misread.help))?;
+        let probe = *self.choosable.get(name).ok_or_else(|| error("names no input or choice"))?;
+        let outcome = row.set(self.instances, probe, text, false);
+        outcome.map_err(|misread| error(&format!("for `{name}` {}", misread.problem)).help(misread.help))?;
         asked.retain(|(_, input)| *input != probe);
         Ok(())
     }

@@ -24,13 +24,15 @@ pub enum Operand {
     Factor(Type),
 }
 
+/// From the scalars of all operands in a row.
+type Meaning = dyn Fn(&[Rational]) -> Value;
+
 pub struct Operator {
     /// An infix operator, or a text in which `$0` stands for an operand, and `#0` for one that holds together.
     pub form: String,
     pub is_infix: bool,
     pub operands: Vec<Operand>,
-    /// From the scalars of all operands in a row.
-    pub meaning: Box<dyn Fn(&[Rational]) -> Value>,
+    pub meaning: Box<Meaning>,
 }
 
 impl Operator {

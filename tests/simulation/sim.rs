@@ -27,6 +27,7 @@ fn csv_that_is_wrong_or_ambiguous_is_refused_at_its_row() {
     let folder = sandbox(MIXER);
     for (inputs, place, message) in [
         ("true,2,0.5,High\n", 1, "no row names the inputs"),
+        ("g\0o\0,\0n\0\n\0", 1, "UTF-16"),
         ("go,n,r\ntrue,2,0.5\n", 1, "no column for the input `g`"),
         ("go,n,r,g,n\n", 1, "two columns are named `n`"),
         ("go,n,r,g\ntrue,2,0.5,High\ntrue,,0.5,High\n", 3, "no value for the input `n`"),
@@ -69,7 +70,8 @@ fn a_choice_that_nobody_made_gives_nil_and_is_named() {
     let open = folder.simulate("x\n2\n0\n").exits(30).says("0,2,nil,3,nil\n1,0,2,nil,true\n");
     open.says("under the name `pre(x)`").says("under the name `div_by_zero()`");
     let given = folder.simulate("x,pre(x),div_by_zero()\n2,7,\n0,,(6)=-1\n0,,\n");
-    assert_eq!(given.exits(0).says("0,2,7,7,3,true\n1,0,,2,-1,true\n2,0,,0,-1,true\n").stderr, "");
+    let given = given.exits(0).says("0,2,7,,7,3,true\n1,0,,(6)=-1,2,-1,true\n2,0,,,0,-1,true\n");
+    assert_eq!((given.stderr, folder.simulate(&given.stdout).exits(0).stdout), (String::new(), given.stdout));
     folder.simulate("x,div_by_zero()\n0,(6)=1\n0,(6)=2\n").exits(3).says("contradicts the earlier result 1");
 }
 
@@ -86,6 +88,12 @@ fn a_reset_while_inactive_applies_at_the_next_activation() {
 }
 
 #[test]
+fn a_stream_whose_clock_is_off_is_blank() {
+    let folder = sandbox("node top(c: bool; x: int when c) returns (y: int when c); let y = x + 1; tel");
+    assert_eq!(folder.simulate("c,x\n0,\n1,4\n").exits(0).stdout, "step,c,x,y\n0,false,,\n1,true,4,5\n");
+}
+
+#[test]
 fn properties_count_only_while_the_assumptions_hold() {
     let folder = sandbox("node top(x: int) returns (y: int); let y = x; assert x <> 3; check \"small\" y < 5; tel");
     folder.simulate("x\n1\n2\n").exits(0);
@@ -98,6 +106,7 @@ fn typed_inputs_are_answered_step_by_step() {
     let folder = sandbox("node top(a, b: int) returns (s: int); let s = pre s + a - b; tel");
     assert_eq!(folder.type_in("pre(s)=10 3 1\n5\n1\nb=2 0\n").exits(0).stdout, "s = 12\ns = 16\ns = 14\n");
     folder.type_in("1 2 3\n").exits(3).says("one value too many");
+    folder.type_in("1 two\n").exits(3).says("`two` for `b` is not an integer");
     folder.type_in("1\n").exits(3).says("no value for `b`");
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::csv::STEP_COLUMN;
 use super::names::signature;
 use super::notation::{Misread, NIL, nil, parse_number, parse_value};
-use super::{Names, Probe, Role};
+use super::{Names, Probe, Reading, Role};
 use crate::core::{Choice, Definition, FunctionId, Instances, Oracle, OracleTable, StepChoices, Type, Value};
 use crate::number::Rational;
 use crate::source::{Diagnostic, FileId, Span};
@@ -21,9 +21,23 @@ const ROWS_SEARCHED_FOR_HEADER: usize = 100;
 pub struct Row {
     pub step: StepChoices,
     pub oracle: OracleTable,
+    /// The answers that this step is the first to give.
+    new_answers: Vec<(Oracle, Vec<Rational>, Value)>,
 }
 
 impl Row {
+    /// Starts a step. The oracle keeps its answers.
+    pub fn clear(&mut self) {
+        self.step.clear();
+        self.new_answers.clear();
+    }
+
+    pub(super) fn answers_of(&self, oracle: Oracle) -> Reading {
+        let own = self.new_answers.iter().filter(|(asked, ..)| *asked == oracle);
+        let answers: Vec<_> = own.map(|(_, arguments, result)| (arguments.clone(), result.clone())).collect();
+        if answers.is_empty() { Reading::Blank } else { Reading::Answers(answers) }
+    }
+
     /// Reads `text` as the value of a choice or the answers of an oracle. `nil` leaves it open.
     pub fn set(&mut self, instances: &Instances, probe: Probe, text: &str, decimal_comma: bool) -> Result<(), Misread> {
         let choice = match probe {
@@ -61,7 +75,10 @@ impl Row {
     }
 
     fn add_answer(&mut self, oracle: Oracle, arguments: Vec<Rational>, result: &Value) -> Result<(), Misread> {
-        let earlier = self.oracle.entry((oracle, arguments)).or_insert_with(|| result.number().clone());
+        let earlier = self.oracle.entry((oracle, arguments)).or_insert_with_key(|(_, arguments)| {
+            self.new_answers.push((oracle, arguments.clone(), result.clone()));
+            result.number().clone()
+        });
         if earlier == result.number() {
             return Ok(());
         }
@@ -136,7 +153,11 @@ impl<'i> CsvInputs<'i> {
         let slots = shown.iter().filter_map(|probe| if let Probe::Var(slot, _) = probe { Some(*slot) } else { None });
         let shown: FxHashSet<Choice> = slots.map(Choice::Var).collect();
         let chosen = self.columns.iter().filter_map(|(_, probe)| *probe);
-        chosen.filter(|probe| matches!(probe, Probe::Choice(choice) if !shown.contains(choice))).collect()
+        let is_other = |probe: &Probe| match probe {
+            Probe::Choice(choice) => !shown.contains(choice),
+            _ => matches!(probe, Probe::Oracle(_)),
+        };
+        chosen.filter(is_other).collect()
     }
 
     /// Reads the next step into `row`, or returns false at the end.
@@ -144,7 +165,7 @@ impl<'i> CsvInputs<'i> {
         if !self.table.advance() {
             return Ok(false);
         }
-        row.step.clear();
+        row.clear();
         let mut cells = self.table.cells();
         for (name, probe) in &self.columns {
             let (cell, Some(probe)) = (cells.next().unwrap_or_default(), *probe) else { continue };
@@ -209,8 +230,9 @@ fn find_header<'t>(
         }
     }
     let start = Span { file, start: 0, end: 0 };
-    let (_, delimiter, row) =
-        best.ok_or_else(|| Diagnostic::new(start, "no row names the inputs").help(expected_header(inputs)))?;
+    let problem =
+        || if text.contains('\0') { "this is UTF-16 or a workbook, not CSV" } else { "no row names the inputs" };
+    let (_, delimiter, row) = best.ok_or_else(|| Diagnostic::new(start, problem()).help(expected_header(inputs)))?;
     let mut table = Records::new(text, file, delimiter);
     for _ in 0..=row {
         table.advance();

@@ -78,7 +78,7 @@ impl Probe {
         match self {
             Self::Var(slot, role) if role != Role::Input && is_absent(slot) => Reading::Blank,
             Self::Var(slot, role) => match (known(interpreter.value(slot)), instances.definition(slot)) {
-                (Reading::Nil, Definition::Free) if role == Role::Local => Reading::Blank,
+                (Reading::Nil, Definition::Free) if role == Role::Local || is_absent(slot) => Reading::Blank,
                 (reading, _) => reading,
             },
             Self::Choice(choice) => given.step.get(&choice).cloned().map_or(Reading::Blank, Reading::Value),

@@ -48,7 +48,10 @@ impl<'i> Simulation<'i> {
         self.interpreter.step(given);
         self.readings.clear();
         for &probe in &self.probes {
-            let reading = probe.read(self.instances, &self.interpreter, given);
+            let reading = match probe {
+                Probe::Oracle(oracle) => row.answers_of(oracle),
+                _ => probe.read(self.instances, &self.interpreter, given),
+            };
             if let (Reading::Nil, Probe::Var(slot, Role::Output)) = (&reading, probe) {
                 self.watch.explain_nil(self.interpreter.value(slot), || self.instances.slot_name(slot));
             }
