@@ -1,5 +1,6 @@
 //! Solves a goal, and restates the solver's proof in terms of the circuit.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -17,6 +18,7 @@ use crate::smt::{self, Answer, Linear, Lit, Num, Proof, Schema};
 
 /// How long the solver runs between two looks at the clock: some milliseconds.
 const TICKS_PER_SLICE: u64 = 1_000_000;
+const FIRST_SLICES: u64 = 4;
 
 pub enum Step {
     Input(Input),
@@ -34,27 +36,36 @@ pub struct Refutation {
 pub fn refute(goal: &Goal, request: &Request) -> Result<Refutation, Failure> {
     let (circuit, premises) = window::unroll(goal);
     let mut encoder = Encoder::new(circuit, &premises);
-    // Proofs come out shorter when the solver finishes with one claim before it turns to the next.
     let denial = premises.last().expect("a goal ends with its denial");
-    for case in encoder.cases(&denial.clauses) {
-        match solve(&mut encoder.solver, &[case], request) {
-            Ok(()) | Err(Failure::Incomplete) => {}
-            Err(failure) => return Err(failure),
-        }
-    }
-    solve(&mut encoder.solver, &[], request)?;
+    let cases = encoder.cases(&denial.clauses);
+    solve(&mut encoder.solver, cases, request)?;
     let proof = encoder.solver.proof();
     let mut restater = Restater::new(encoder.circuit, &encoder.lits, &encoder.numbers, &proof);
     let steps = proof.steps.iter().map(|step| restater.step(step, &encoder.inputs)).collect();
     Ok(Refutation { circuit: restater.circuit, premises, steps })
 }
 
-fn solve(solver: &mut smt::Solver, assumptions: &[Lit], request: &Request) -> Result<(), Failure> {
+/// Proofs come out shorter when the solver finishes with one claim before it turns to the next. A hard one waits for
+/// the others, because it may follow from them at once.
+fn solve(solver: &mut smt::Solver, cases: Vec<Lit>, request: &Request) -> Result<(), Failure> {
     solver.set_stop(request.stop.clone());
-    loop {
+    let mut pending: VecDeque<(Lit, u64)> = cases.into_iter().map(|case| (case, FIRST_SLICES)).collect();
+    while let Some((case, slices)) = pending.pop_front() {
+        match refutes(solver, &[case], slices, request) {
+            Ok(true) | Err(Failure::Incomplete) => {}
+            Ok(false) => pending.push_back((case, 2 * slices)),
+            Err(failure) => return Err(failure),
+        }
+    }
+    refutes(solver, &[], u64::MAX, request).map(drop)
+}
+
+/// Whether so many `slices` suffice.
+fn refutes(solver: &mut smt::Solver, assumptions: &[Lit], slices: u64, request: &Request) -> Result<bool, Failure> {
+    for _ in 0..slices {
         solver.set_tick_limit(solver.ticks() + TICKS_PER_SLICE);
         match solver.solve(assumptions) {
-            Answer::Unsat => return Ok(()),
+            Answer::Unsat => return Ok(true),
             Answer::Sat => return Err(Failure::False),
             Answer::Unknown if solver.gave_up() => return Err(Failure::Incomplete),
             Answer::Unknown if request.stop.load(Ordering::Relaxed) => return Err(Failure::Interrupted),
@@ -64,6 +75,7 @@ fn solve(solver: &mut smt::Solver, assumptions: &[Lit], request: &Request) -> Re
             Answer::Unknown => {}
         }
     }
+    Ok(false)
 }
 
 struct Restater<'a> {
