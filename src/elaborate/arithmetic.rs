@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dashu_base::BitTest;
 
 use super::expression::as_condition;
-use super::state::{Elaborator, Outcome, fail};
+use super::state::{Elaborator, Outcome, fail, fail_with_help};
 use super::term;
 use super::types::Type;
 use super::value::{Flow, Kind, Scalar, Shape, Value};
@@ -40,6 +40,9 @@ impl<'a> Elaborator<'a> {
             other => return not_applicable(other, span),
         };
         Ok(match (operator, &kind) {
+            (Unary::BitNot, Kind::Bool) => {
+                return fail_with_help(span, "`!` applies to machine integers", "write `not`");
+            }
             (Unary::Not, _) => Kind::Bool.of(term::not(as_condition(kind.of(expr), span)?)),
             (Unary::Neg, Kind::Int | Kind::Real | Kind::Machine(_)) => self.fit(term::neg(expr), kind, span),
             (Unary::BitNot, Kind::Machine(machine)) => kind.clone().of(machine.complement(expr)),

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::builder::Status;
 use super::open::Rule;
 use super::size::Size;
 use super::state::{Elaborator, Outcome, fail};
-use super::term;
+use super::term::{self, FALSE};
 use super::types::Type;
-use super::value::{Flow, Flows, Kind, Open, Scalar, Shape, Value};
+use super::value::{Clock, Flow, Flows, Kind, Open, Scalar, Shape, Value};
 use crate::core::Expr;
 use crate::number::Rational;
 use crate::source::Span;
@@ -160,10 +161,9 @@ impl<'a> Elaborator<'a> {
             return fail(span, format!("`{owner}` has no elements to index"));
         };
         let is_array = matches!(shape, Shape::Array);
+        let may_be_computed = || self.context.unrolled || self.node.specialized || self.reached(&Clock::new()) == FALSE;
         match term::number(index).map(|index| (index, position_in(index, parts.len()))) {
-            Some((index, None)) if !is_array || !(self.context.unrolled || self.node.specialized) => {
-                out_of_bounds(index, owner, span)
-            }
+            Some((index, None)) if !is_array || !may_be_computed() => out_of_bounds(index, owner, span),
             None if !is_array => fail(span, "the index into a tuple must be a constant"),
             found => Ok((parts, found.and_then(|(_, position)| position))),
         }
@@ -172,8 +172,12 @@ impl<'a> Elaborator<'a> {
     fn element_at(&mut self, elements: Rc<Vec<Value>>, index: Expr, span: Span) -> Outcome<Value> {
         let index = self.atom("index", index, &Kind::Int, span);
         self.rule_out("index out of bounds", in_bounds(&index, elements.len()), span);
-        if term::number(&index).is_some() {
-            // An unrolled equation reads past its array. A function of that array could close a cycle.
+        let is_given = |scalar: &Scalar| match scalar.expr {
+            Expr::Var(var) => self.node.slots[var.0 as usize].status == Status::Input,
+            ref other => term::is_rigid(other),
+        };
+        if term::number(&index).is_some() && !elements.iter().flat_map(Value::scalars).all(is_given) {
+            // An unrolled equation reads past an array that the node computes. A function of that could close a cycle.
             return self.choose("out_of_bounds", &Type::of(&elements[0]), span);
         }
         let array = Value::Group(Shape::Array, elements);

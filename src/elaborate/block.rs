@@ -19,11 +19,7 @@ use crate::syntax::{self, Block, Child, Choice, ExprKind, Name, Statement, State
 impl<'a> Elaborator<'a> {
     /// A node's locals may not hide its inputs and outputs, while its contract sees none of them.
     pub fn node_body(&mut self, body: &'a Block) {
-        for name in body.variables.iter().map(|it| &it.name).chain(body.constants.iter().map(|it| &it.name)) {
-            if self.local(&name.text).is_some() {
-                self.recover::<()>(Err(super::scope::declared_twice(name).into()));
-            }
-        }
+        self.refuse_hiding(body.variables.iter().map(|it| &it.name).chain(body.constants.iter().map(|it| &it.name)));
         self.scoped(|this| this.block(body));
     }
 
@@ -78,7 +74,7 @@ impl<'a> Elaborator<'a> {
             let Some(first) = variables.iter().copied().find(undefined) else { continue };
             let name = if variables.iter().all(undefined) { &variable.name.text } else { &self.node.var(first).name };
             let error = Diagnostic::new(variable.name.span, format!("`{name}` is never defined"));
-            self.recover::<()>(Err(error.help("give it an equation, or make it an input").into()));
+            self.report(error.help("give it an equation, or make it an input"));
         }
     }
 
@@ -243,7 +239,7 @@ impl<'a> Elaborator<'a> {
         for (var, error) in std::mem::take(&mut self.node.lasts) {
             let last = self.node.slot(var).last.expect("it was listed when its `last` was made");
             if self.node.slot(last).status == Status::Undefined && !self.node.failed {
-                self.recover::<()>(Err(error.into()));
+                self.report(error);
             }
         }
     }

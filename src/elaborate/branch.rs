@@ -15,7 +15,7 @@ impl<'a> Elaborator<'a> {
 
     /// Whether anything reads which branches of expressions are taken.
     pub fn tracks_branches(&self) -> bool {
-        self.options.runtime_errors || self.covers() || self.doubts_rounding()
+        (self.options.runtime_errors || self.covers() || self.doubts_rounding()) && !self.node.compares_readings
     }
 
     /// Goes on inside a branch that is taken under `condition`.
@@ -54,14 +54,15 @@ impl<'a> Elaborator<'a> {
         Ok(flows)
     }
 
-    /// Evaluates `arguments` for `apply`. They count in a branch not taken if the callee can keep them.
+    /// Evaluates `arguments` for `apply`. They count where it `runs`, and in a branch not taken if it can keep them.
     pub fn with_arguments(
         &mut self,
         arguments: &'a [Child],
+        runs: Expr,
         apply: impl FnOnce(&mut Self, Flows) -> Outcome<Flows>,
         span: Span,
     ) -> Outcome<Flows> {
-        if !self.tracks_branches() || self.context.taken == TRUE {
+        if !self.tracks_branches() || (&self.context.taken, &runs) == (&TRUE, &TRUE) {
             let arguments = self.exprs(arguments)?;
             return apply(self, arguments);
         }
@@ -72,7 +73,8 @@ impl<'a> Elaborator<'a> {
         })?;
         let before = self.node.checkpoint();
         let results = apply(self, arguments)?;
-        self.equate(counted, if self.has_state_since(before) { TRUE } else { self.context.taken.clone() }, span);
+        let taken = if self.has_state_since(before) { TRUE } else { self.context.taken.clone() };
+        self.equate(counted, term::and(runs, taken), span);
         Ok(results)
     }
 

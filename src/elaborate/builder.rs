@@ -64,6 +64,8 @@ pub struct Builder<'a> {
     pub constants: FxHashMap<String, Value>,
     /// The quantifiers and comparisons for which one arbitrary instance is as good as all.
     pub universal: FxHashSet<Span>,
+    /// Each `a mod b` that is only compared with zero.
+    pub divisibility_tests: FxHashSet<Span>,
     pub reads: Vec<Read>,
     /// By array and index.
     pub read_positions: FxHashMap<(Expr, Expr), usize>,
@@ -75,6 +77,8 @@ pub struct Builder<'a> {
     pub named: Option<Vec<Value>>,
     /// Which reading each disputed expression turned out to have.
     pub readings: FxHashMap<Span, Outcome<usize>>,
+    /// Readings are being compared, for which only the values matter.
+    pub compares_readings: bool,
     /// How many pieces of work are under way that may be undone, and so must fill no cache.
     pub tentative: usize,
     pub errors: Vec<Diagnostic>,

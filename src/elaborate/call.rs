@@ -144,7 +144,7 @@ impl<'a> Elaborator<'a> {
     pub fn call(&mut self, call: &'a Call, targets: Option<&[Flow]>, span: Span) -> Outcome<Flows> {
         let Some(activation) = &call.activation else {
             let apply = |this: &mut Self, arguments| this.driven_call(call, arguments, Drive::Plain, targets, span);
-            return self.with_arguments(&call.arguments, apply, span);
+            return self.with_arguments(&call.arguments, term::TRUE, apply, span);
         };
         let (Activation::Sampled(test) | Activation::Held(test, _) | Activation::Raw(test)) = activation;
         let (condition, clock) = self.condition(test)?;
@@ -156,13 +156,15 @@ impl<'a> Elaborator<'a> {
         self.scoped(|this| {
             this.context.clock = clock.clone();
             this.context.taken = term::TRUE;
-            let results = this.sampled_call(call, slower(clock.clone(), condition.clone()), span)?;
+            let sampled = slower(clock.clone(), condition.clone());
+            let results = this.sampled_call(call, sampled.clone(), span)?;
             let Activation::Held(_, defaults) = activation else { return Ok(results) };
             let mut defaults = this.exprs(defaults)?.into_iter();
             if defaults.len() > 0 {
                 same_count(results.len(), defaults.len(), span)?;
             }
             let hold = |result: Flow| {
+                this.expect_clock(&result.clock, &sampled, span)?;
                 let default = defaults.next().map(|default| {
                     this.expect_clock(&default.clock, &clock, span)?;
                     this.conform(default.value, &result.value, span)
@@ -175,12 +177,17 @@ impl<'a> Elaborator<'a> {
 
     /// A call on the clock `sampled`, whose arguments may be on the next faster one.
     pub fn sampled_call(&mut self, call: &'a Call, sampled: Clock, span: Span) -> Outcome<Flows> {
-        let mut arguments = self.exprs(&call.arguments)?;
-        let faster = &sampled[..sampled.len() - 1];
-        for argument in arguments.iter_mut().filter(|argument| argument.clock.as_deref() == Some(faster)) {
-            argument.clock = Some(sampled.clone());
-        }
-        self.driven_call(call, arguments, Drive::Sampled(sampled), None, span)
+        let (condition, faster) = sampled.split_last().expect("it is sampled");
+        let apply = |this: &mut Self, mut arguments: Flows| {
+            for clock in arguments.iter_mut().map(|argument| &mut argument.clock) {
+                if clock.as_ref().is_some_and(|clock| !clock.starts_with(&sampled)) {
+                    this.expect_clock(clock, &faster.to_vec(), span)?;
+                    *clock = Some(sampled.clone());
+                }
+            }
+            this.driven_call(call, arguments, Drive::Sampled(sampled.clone()), None, span)
+        };
+        self.with_arguments(&call.arguments, condition.clone(), apply, span)
     }
 
     fn driven_call(
@@ -256,7 +263,11 @@ impl<'a> Elaborator<'a> {
                 let (first, steps, mut flow) = (operands.remove(2), operands.remove(1), operands.remove(0));
                 let steps = self.conform(steps.value, &self.int.clone().of(term::TRUE), span)?;
                 let first = self.atoms("first", first.value, span).on(first.clock);
-                for _ in 0..self.as_size(&steps.scalars()[0].expr, span)? {
+                let steps = &steps.scalars()[0].expr;
+                if term::number(steps).is_some_and(|steps| !steps.is_positive()) {
+                    return fail(span, "`fby` delays by at least 1 step");
+                }
+                for _ in 0..self.as_size(steps, span)? {
                     flow = self.follow(first.clone(), flow, true, span)?;
                 }
                 Ok([flow].into())
@@ -294,19 +305,28 @@ impl<'a> Elaborator<'a> {
             argument.value = self.conform(given, &input.value, span)?;
             self.pass_on(&argument.value, span);
             if has_clocks {
-                argument.value = self.atoms("argument", argument.value.clone(), span);
+                argument.value = argument.value.clone().map(&mut |expr, kind| self.as_selector(expr, kind, span));
                 pair(input, argument);
             }
         }
+        let targets = targets.filter(|targets| interface.fits(targets));
         let mut results = self.results(interface, targets, span)?;
         if has_clocks {
-            interface.outputs.iter().zip(&results).for_each(|(output, result)| pair(output, result));
+            // In a branch too, a result that is a clock goes by its target's name.
+            interface.outputs.iter().zip(targets.unwrap_or(&results)).for_each(|(output, result)| pair(output, result));
         }
-        let clock_of = |formal: &Flow| translate(&formal.clock, &base, &actual).expect("interfaces are closed");
+        let clock_of = |formal: &Flow| {
+            let unsupported =
+                || Diagnostic::unsupported(span, "calls to a node with an unspecified constant as a clock");
+            translate(&formal.clock, &base, &actual)
+                .ok_or_else(|| unsupported().help("make the clock an input of that node"))
+        };
         for (argument, input) in arguments.iter().zip(&interface.inputs) {
-            self.expect_clock(&argument.clock, &clock_of(input), span)?;
+            self.expect_clock(&argument.clock, &clock_of(input)?, span)?;
         }
-        results.iter_mut().zip(&interface.outputs).for_each(|(result, output)| result.clock = Some(clock_of(output)));
+        for (result, output) in results.iter_mut().zip(&interface.outputs) {
+            result.clock = Some(clock_of(output)?);
+        }
         let mut exprs = Vec::new();
         arguments.into_iter().for_each(|argument| argument.value.into_exprs(&mut |expr| exprs.push(expr)));
         let variables = results.iter().flat_map(|result| result.value.variables()).flatten().collect();
@@ -318,11 +338,7 @@ impl<'a> Elaborator<'a> {
     fn results(&mut self, interface: &Interface, targets: Option<&[Flow]>, span: Span) -> Outcome<Flows> {
         let outputs = &interface.outputs;
         self.spend(outputs.iter().map(|output| output.value.scalar_count()).sum(), span)?;
-        let fit = |targets: &&[Flow]| {
-            targets.len() == outputs.len()
-                && targets.iter().zip(outputs).all(|(it, output)| it.value.has_type_of(&output.value))
-        };
-        if let Some(targets) = targets.filter(fit) {
+        if let Some(targets) = targets.filter(|_| self.node.branches.is_empty()) {
             for var in targets.iter().flat_map(|target| target.value.variables()).flatten() {
                 self.mark_defined(var, span)?;
             }

@@ -129,14 +129,16 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// A short expression stays as it is, so that its next occurrence is the same clock.
+    pub fn as_selector(&mut self, expr: Expr, kind: &Kind, span: Span) -> Expr {
+        if term::is_small(&expr) { expr } else { self.atom("clock", expr, kind, span) }
+    }
+
     /// The clock of the selector, and the condition that it adds.
     pub fn sample(&mut self, Sample { selector, value }: &'a Sample) -> Outcome<(Clock, Expr)> {
         let (flow, span) = (self.single(selector)?, selector.span);
         let (mut selector, clock) = self.selector(flow, span)?;
-        // A short condition stays as it is, so that its next occurrence is the same clock.
-        if !term::is_small(&selector.expr) {
-            selector.expr = self.atom("clock", selector.expr, &selector.kind, span);
-        }
+        selector.expr = self.as_selector(selector.expr, &selector.kind, span);
         Ok((clock, has_value(&selector, position_of(value, &selector.kind)?)))
     }
 

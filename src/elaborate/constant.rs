@@ -112,7 +112,7 @@ impl<'a> Elaborator<'a> {
         let Flow { value, clock } = self.single(expr)?;
         // A call gives its results a clock, whatever its arguments.
         let clock = clock.filter(|_| self.callees_since(before).next().is_none());
-        if clock.is_some() || self.has_state_since(before) {
+        if clock.is_some() || self.has_state_since(before) || self.node.has_choices_since(before) {
             return fail_with_help(expr.span, "a constant cannot change from step to step", "declare it with `var`");
         }
         let value = value.map(&mut |part, kind| self.shareable(&constant.name.text, part, kind, expr.span));
@@ -128,7 +128,7 @@ impl<'a> Elaborator<'a> {
         let mut waiting = FxHashMap::default();
         for constant in constants.clone() {
             if waiting.insert(constant.name.text.as_str(), constant).is_some() {
-                self.recover::<()>(Err(declared_twice(&constant.name).into()));
+                self.report(declared_twice(&constant.name));
             }
         }
         constants.for_each(|constant| self.declare_if_waiting(&constant.name.text, &mut waiting));

@@ -7,12 +7,12 @@ use super::builder::Role;
 use super::expression::same_count;
 use super::node::Declared;
 use super::scope::{GLOBAL, ScopeId, declared_twice, unknown};
-use super::state::{Elaborator, Failure, Outcome, fail, fail_with_help};
+use super::state::{Elaborator, Failure, Outcome, fail};
 use super::term::{self, TRUE};
 use super::types::Constraints;
 use super::value::{Clock, Flow, Kind};
 use crate::core::{AssumptionKind, Expr, PropertyKind, VarId};
-use crate::source::Span;
+use crate::source::{Diagnostic, Span};
 use crate::syntax::{self, Case, Child, Claim, ContractItem, Name};
 
 struct Clause {
@@ -61,6 +61,12 @@ impl<'a> Elaborator<'a> {
                 false => self.oblige_declared(output),
             }
         }
+        let own_names = node.contract.iter().flat_map(|item| match item {
+            ContractItem::Ghost(variables, _) => variables.iter().map(|it| &it.name).collect(),
+            ContractItem::Constant(constant) => vec![&constant.name],
+            _ => Vec::new(),
+        });
+        self.refuse_hiding(own_names);
         self.open_inner_scope();
         let opened = self.open_contract(&node.contract, &mut Vec::new(), &mut clauses);
         self.read_contract(opened, &mut clauses);
@@ -115,7 +121,7 @@ impl<'a> Elaborator<'a> {
                     let active = self.fresh(&name.text, &Kind::Bool, name.span);
                     opened.modes.push(active);
                     if self.current_scope().modes.insert(&name.text, Expr::Var(active)).is_some() {
-                        self.recover::<()>(Err(declared_twice(name).into()));
+                        self.report(declared_twice(name));
                     }
                 }
                 _ => {}
@@ -128,7 +134,8 @@ impl<'a> Elaborator<'a> {
                 };
                 let imported = self.depending(contract.name.span, import);
                 if let Some(imported) = self.recover(imported) {
-                    self.current_scope().imports.insert(&contract.name.text, imported.scope);
+                    let known = self.current_scope().imports.entry(&contract.name.text);
+                    known.and_modify(|scope| *scope = None).or_insert(Some(imported.scope));
                     opened.imports.push(imported);
                 }
             }
@@ -234,7 +241,10 @@ impl<'a> Elaborator<'a> {
         let mut scope = own.unwrap_or(self.scope(GLOBAL));
         for Name { text, span } in contracts {
             let unknown = || unknown("imported contract", text, *span, scope.imports.keys().copied());
-            scope = self.scope(*scope.imports.get(text.as_str()).ok_or_else(unknown)?);
+            let Some(imported) = *scope.imports.get(text.as_str()).ok_or_else(unknown)? else {
+                return fail(*span, format!("`{text}` is imported more than once, so this could mean either"));
+            };
+            scope = self.scope(imported);
         }
         let unknown = || unknown("mode", &mode.text, mode.span, scope.modes.keys().copied());
         Ok(Kind::Bool.of(scope.modes.get(mode.text.as_str()).ok_or_else(unknown)?.clone()).on(Some(Clock::new())))
@@ -246,11 +256,8 @@ impl<'a> Elaborator<'a> {
         for (assumption, output) in assumptions.iter().zip(outputs) {
             if let Some(name) = output.map(|output| &self.node.var(output).name) {
                 let message = format!("an assumption cannot depend on the current value of the output `{name}`");
-                self.recover::<()>(fail_with_help(
-                    assumption.span,
-                    message,
-                    format!("read `pre {name}`, or make it a guarantee"),
-                ));
+                let help = format!("read `pre {name}`, or make it a guarantee");
+                self.report(Diagnostic::new(assumption.span, message).help(help));
             }
         }
     }

@@ -116,7 +116,7 @@ impl<'a> Elaborator<'a> {
         let flows = self.scoped(|this| {
             this.context.clock = this.or_ambient(clock);
             match &value.kind {
-                ExprKind::Call(call) if this.node.branches.is_empty() => this.call(call, Some(targets), value.span),
+                ExprKind::Call(call) => this.call(call, Some(targets), value.span),
                 _ => this.expr(value),
             }
         })?;

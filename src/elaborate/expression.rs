@@ -200,6 +200,9 @@ impl<'a> Elaborator<'a> {
                 self.phases_as_branches(operator, left, right, span)
             }
             _ => {
+                if matches!(operator, Binary::Eq | Binary::Ne) && self.doubts_rounding() {
+                    self.mark_divisibility_test([left, right]);
+                }
                 let left = self.expr(left)?;
                 let right = self.expr(right)?;
                 self.binary(operator, left, right, span)

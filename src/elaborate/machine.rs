@@ -19,6 +19,8 @@ pub const MAX_WIDTH: u32 = 1024;
 pub struct Machine {
     pub signed: bool,
     pub width: u32,
+    /// It is `int` under `--int-width`, which divides as `int` does, and so is not the declared type of that width.
+    pub is_plain: bool,
 }
 
 fn two_to(exponent: u32) -> Rational {
@@ -31,13 +33,17 @@ fn drop_bits(expr: Expr, count: u32) -> Expr {
 }
 
 impl Machine {
-    const C_INT: Self = Self { signed: true, width: 32 };
+    const C_INT: Self = Self::declared(true, 32);
+
+    const fn declared(signed: bool, width: u32) -> Self {
+        Self { signed, width, is_plain: false }
+    }
 
     pub fn new(signed: bool, width: u32, span: Span) -> Outcome<Self> {
         if !(1..=MAX_WIDTH).contains(&width) {
             return fail(span, format!("a machine integer has 1 to {MAX_WIDTH} bits"));
         }
-        Ok(Self { signed, width })
+        Ok(Self::declared(signed, width))
     }
 
     /// The type `int8`, `uint64`, `uint` or `sint<5>`.
@@ -98,6 +104,7 @@ impl Machine {
 impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.signed, self.width) {
+            _ if self.is_plain => f.write_str("int"),
             (true, width @ (8 | 16 | 32 | 64)) => write!(f, "int{width}"),
             (false, width @ (8 | 16 | 32 | 64)) => write!(f, "uint{width}"),
             (signed, width) => write!(f, "{}int<{width}>", if signed { 's' } else { 'u' }),
@@ -113,7 +120,7 @@ impl<'a> Elaborator<'a> {
         };
         // As in C, Vélus takes the first type that holds it, and an unsigned one only if it is not decimal.
         let is_decimal = !self.sources.text(span).starts_with('0');
-        let wider = [(false, 32), (true, 64), (false, 64)].map(|(signed, width)| Machine { signed, width });
+        let wider = [(false, 32), (true, 64), (false, 64)].map(|(signed, width)| Machine::declared(signed, width));
         match wider.into_iter().find(|it| (it.signed || !is_decimal) && it.contains(&number)) {
             Some(wider) if self.speaks(Dialect::Velus) && plain == Machine::C_INT => {
                 Ok(Kind::Machine(wider).of(term::int(number)))
@@ -206,7 +213,10 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<Value> {
         self.spend(16 * machine.width as usize, span)?;
         let kind = Kind::Machine(machine);
-        let [left, right] = [left, right].map(|operand| self.atom("bits", operand, &kind, span));
+        let mut operands = [left, right].map(|operand| self.atom("bits", operand, &kind, span));
+        // In one order, so that `a && b` and `b && a` are the same by structure.
+        operands.sort_by_key(|operand| if let Expr::Var(var) = operand { Some(*var) } else { None });
+        let [left, right] = operands;
         let common = match (term::number(&left), term::number(&right)) {
             (Some(_), _) => machine.masked(&right, &left),
             (_, Some(_)) => machine.masked(&left, &right),
@@ -267,7 +277,7 @@ impl<'a> Elaborator<'a> {
         let Kind::Machine(machine) = kind else { return fail(span, format!("`{kind}` has no bits to extract")) };
         match (self.constant_integer(high)?.to_i64(), self.constant_integer(low)?.to_i64()) {
             (Some(high), Some(low)) if 0 <= low && low <= high && high < machine.width.into() => {
-                let part = Machine { signed: machine.signed, width: (high - low + 1) as u32 };
+                let part = Machine::declared(machine.signed, (high - low + 1) as u32);
                 Ok(Kind::Machine(part).of(part.wrap(drop_bits(expr, low as u32))).on(clock))
             }
             _ => fail(span, format!("the bits of `{machine}` go from {} down to 0", machine.width - 1)),

@@ -29,6 +29,14 @@ pub struct Interface {
     pub own_properties: usize,
 }
 
+impl Interface {
+    /// Whether `targets` can take the outputs as they are.
+    pub fn fits(&self, targets: &[Flow]) -> bool {
+        let same_type = |(target, output): (&Flow, &Flow)| target.value.has_type_of(&output.value);
+        targets.len() == self.outputs.len() && targets.iter().zip(&self.outputs).all(same_type)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Key<'a> {
     pub role: Role,
@@ -282,7 +290,7 @@ impl<'a> Elaborator<'a> {
             if let Some((_, sample)) =
                 chain.iter().find(|&&(position, _)| declared[position].variable.name.text == next)
             {
-                self.recover::<()>(fail(sample.selector.span, format!("the clock of `{next}` depends on itself")));
+                self.report(Diagnostic::new(sample.selector.span, format!("the clock of `{next}` depends on itself")));
                 continue;
             }
             for (position, sample) in chain.into_iter().rev() {

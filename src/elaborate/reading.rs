@@ -10,7 +10,9 @@ impl<'a> Elaborator<'a> {
         let position = match self.node.readings.get(&span) {
             Some(known) => known.clone()?,
             None => {
+                let outer = std::mem::replace(&mut self.node.compares_readings, true);
                 let settled = self.settle(readings, span);
+                self.node.compares_readings = outer;
                 // In an unrolled equation, two readings may agree on one element and not on the next.
                 if !self.context.unrolled {
                     self.node.readings.insert(span, settled.clone());

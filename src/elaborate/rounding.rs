@@ -7,7 +7,7 @@ use super::value::{Kind, Value};
 use crate::core::{self, Expr};
 use crate::number::Rational;
 use crate::source::{Diagnostic, Span};
-use crate::syntax::{Binary, Dialect};
+use crate::syntax::{self, Binary, Dialect, ExprKind};
 
 fn zero(kind: &Kind) -> Expr {
     Expr::Const(core::Value::from_number(kind.sort(), Rational::ZERO))
@@ -26,6 +26,16 @@ impl Elaborator<'_> {
     /// Only compilers read the file, and no dialect is named. It rounds as SMT-LIB does, and must prove that C agrees.
     pub fn doubts_rounding(&self) -> bool {
         self.options.dialect.is_none() && self.source.for_compilers && self.source.may_round && !self.source.verbatim
+    }
+
+    /// Notes a remainder that is only compared with zero: every way to round gives that the same answer.
+    pub fn mark_divisibility_test(&mut self, sides: [&syntax::Expr; 2]) {
+        for [remainder, other] in [sides, [sides[1], sides[0]]] {
+            if matches!((&remainder.kind, &other.kind), (ExprKind::Binary(Binary::Mod, ..), ExprKind::Int(it)) if it.is_zero())
+            {
+                self.node.divisibility_tests.insert(remainder.span);
+            }
+        }
     }
 
     /// Asks for a proof that `dividend` is not negative, or that nothing is lost.
@@ -78,7 +88,7 @@ impl Elaborator<'_> {
         let matters = !(kind == Kind::Real || is_unsigned || is_agreed(&left, &right));
         // Every peer truncates on a declared machine type.
         let truncates = matters && (kind != self.int || self.compiles_to_c());
-        if matters && !truncates && self.doubts_rounding() {
+        if matters && !truncates && self.doubts_rounding() && !self.node.divisibility_tests.contains(&span) {
             (left, right) = (self.atom("dividend", left, &kind, span), self.atom("divisor", right, &kind, span));
             let divides = term::eq(term::modulo(left.clone(), right.clone()), zero(&kind));
             self.oblige_agreement(&left, &kind, term::or(term::eq(right.clone(), zero(&kind)), divides), span);
@@ -89,6 +99,7 @@ impl Elaborator<'_> {
         }
         // Only a division by zero or by -1 can leave the range of a machine type.
         let stays_in_range = term::number(&right).is_some_and(|divisor| !divisor.is_zero()) && right != term::int(-1);
+        let divides_by_zero = self.options.runtime_errors.then(|| term::eq(right.clone(), zero(&kind)));
         let result = if !truncates {
             term::binary(operator, left, right)
         } else {
@@ -98,7 +109,16 @@ impl Elaborator<'_> {
             term::ite(differs, mirrored, term::binary(operator, left, right))
         };
         check_magnitude(&result, span)?;
-        Ok(if stays_in_range { kind.of(result) } else { self.fit(result, kind, span) })
+        if stays_in_range {
+            return Ok(kind.of(result));
+        }
+        Ok(self.scoped(|this| {
+            // A division by zero is one error, and not an overflow too.
+            if let (Some(divides_by_zero), Kind::Machine(_)) = (divides_by_zero, &kind) {
+                this.take_branch(term::not(divides_by_zero), span);
+            }
+            this.fit(result, kind, span)
+        }))
     }
 
     /// Down, or toward zero as C does.

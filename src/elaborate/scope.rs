@@ -26,7 +26,8 @@ pub struct Scope<'a> {
     pub types: FxHashMap<&'a str, Type<'a>>,
     pub callees: FxHashMap<&'a str, Callee<'a>>,
     pub modes: FxHashMap<&'a str, Expr>,
-    pub imports: FxHashMap<&'a str, ScopeId>,
+    /// `None` for a contract that is imported more than once.
+    pub imports: FxHashMap<&'a str, Option<ScopeId>>,
 }
 
 /// A global declaration is worked out when first needed, so that their order does not matter.
@@ -157,6 +158,15 @@ impl<'a> Elaborator<'a> {
         let flow = self.recover(flow);
         let bound = insert_new(&mut self.current_scope().streams, name, flow);
         self.recover(bound.map_err(Failure::from));
+    }
+
+    /// Reports each of `names` that would hide a local one.
+    pub fn refuse_hiding(&mut self, names: impl Iterator<Item = &'a Name>) {
+        for name in names {
+            if self.local(&name.text).is_some() {
+                self.report(declared_twice(name));
+            }
+        }
     }
 
     /// Gives an index or quantified variable its next value.

@@ -48,7 +48,7 @@ impl<'a> Elaborator<'a> {
             }
             0 => {}
             width @ 2..=MAX_WIDTH => {
-                self.int = Kind::Machine(Machine { signed: true, width });
+                self.int = Kind::Machine(Machine { signed: true, width, is_plain: !self.compiles_to_c() });
                 self.note(&format!("`int` has {width} bits and wraps around"));
             }
             _ => return Err(vec![Diagnostic::new(None, format!("the width of `int` is 2 to {MAX_WIDTH} bits, or 0"))]),

@@ -183,6 +183,10 @@ impl<'a> Elaborator<'a> {
         outcome.map_err(keep).ok()
     }
 
+    pub fn report(&mut self, error: Diagnostic) {
+        self.recover::<()>(Err(error.into()));
+    }
+
     pub fn note(&mut self, note: &str) {
         if !self.notes.iter().any(|known| known == note) {
             self.notes.push(note.to_owned());

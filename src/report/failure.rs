@@ -47,6 +47,9 @@ pub struct Message {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
     pub message: String,
+    /// What the terminal shows under the place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
     /// For a terminal: with the source line, and in colour.
@@ -83,7 +86,8 @@ impl Message {
             group = group.element(Level::HELP.message(help));
         }
         let rendered = Renderer::styled().render(&[group]);
-        Self { file, line, column, message: diagnostic.message.clone(), help: diagnostic.help.clone(), rendered }
+        let Diagnostic { message, label, help, .. } = diagnostic.clone();
+        Self { file, line, column, message, label, help, rendered }
     }
 }
 

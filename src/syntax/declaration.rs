@@ -64,9 +64,7 @@ impl Parser<'_> {
             "#" if self.follows(1, "open") => return self.unsupported("LustreC's `#open` directives"),
             "datatype" => return self.unsupported("algebraic data types"),
             "lemma" => return self.unsupported("lemma declarations"),
-            _ if self.kind() == Kind::Annotation => {
-                return Err(self.unexpected("a declaration").help("annotations stand inside a node").into());
-            }
+
             _ => return Err(self.unexpected("`node`, `function`, `const` or `type`")),
         }
         Ok(())

@@ -4,6 +4,7 @@ use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::precedence::{Item, ItemKind, group};
 use super::{Binary, Child, Choice, Dialect, ExprKind, Name, Quantifier, Sample, Type, Unary};
+use crate::source::Diagnostic;
 
 /// The operator that `text` spells between two operands.
 pub fn infix(text: &str) -> Option<ItemKind> {
@@ -128,6 +129,10 @@ impl Parser<'_> {
         self.program.for_compilers |= self.at("whenot");
         let negated = matches!(self.word().text.as_str(), "whenot" | "onot") || self.eat("not");
         let constructor = (self.follows(1, "(") && self.kind() == Kind::Word).then(|| self.word());
+        if let Some(constructor) = constructor.as_ref().filter(|_| negated) {
+            let error = Diagnostic::unsupported(constructor.span, "negated constructors as clocks");
+            return Err(error.help(format!("write the condition out: `when (c <> {})`", constructor.text)).into());
+        }
         let selector = if self.at("(") {
             self.nested(Self::parenthesized)?
         } else {

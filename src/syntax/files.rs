@@ -75,7 +75,12 @@ impl Reader<'_> {
                 return self.errors.push(Diagnostic::new(from, format!("cannot read {}: {error}", path.display())));
             }
         };
-        let (parsed, errors) = parse_file(&self.sources.file(file).text, file, self.dialect);
+        let (mut parsed, errors) = parse_file(&self.sources.file(file).text, file, self.dialect);
+        // Two paths can lead to one file. Its bytes tell that, also when they come from storage.
+        if self.sources.files[..file.0 as usize].iter().any(|earlier| earlier.bytes == self.sources.file(file).bytes) {
+            parsed.declarations.retain(|declaration| matches!(declaration, Declaration::Include(_)));
+            parsed.mistyped_annotations.clear();
+        }
         self.errors.extend(errors);
         self.program.called.extend(parsed.called);
         self.program.mistyped_annotations.extend(parsed.mistyped_annotations);
@@ -138,7 +143,7 @@ fn parse_file(text: &str, file: FileId, dialect: Option<Dialect>) -> (Program, V
             let error = Diagnostic::new(inner, "dialects disagree on a comment opened inside a comment")
                 .label("Vélus nests it; for the others the outer comment ends at the first closing mark")
                 .help("remove the inner opening mark, or name the dialect with `--dialect`");
-            (program, if errors.is_empty() { vec![error] } else { Vec::new() })
+            (Program { for_compilers: true, ..program }, if errors.is_empty() { vec![error] } else { Vec::new() })
         }
         (flat, _) => flat,
     }

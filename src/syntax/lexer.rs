@@ -191,12 +191,17 @@ fn scan_comment(text: &[u8], start: usize, nest: bool) -> Comment {
 fn resembles_annotation(comment: &str) -> bool {
     // One dash too many is a slip, and two comment the annotation out.
     let comment = comment.strip_prefix('-').unwrap_or(comment);
-    let Some(rest) = comment.trim_start_matches([' ', '\t']).strip_prefix(['%', '!', '@']) else { return false };
+    let comment = comment.trim_start_matches([' ', '\t']);
+    let rest = comment.trim_start_matches(['%', '!', '@', '#', '$', '&']);
     let word: String = rest.trim_start().chars().take_while(char::is_ascii_alphabetic).take(12).collect();
+    if !comment.starts_with(['%', '!', '@']) {
+        // Without the mark, prose is told apart by its letter case and its end.
+        return matches!(word.as_str(), "PROPERTY" | "MAIN") && rest.trim_end().ends_with(';');
+    }
     let word = word.to_ascii_lowercase();
-    const EXACT: [&str; 9] =
-        ["main", "assume", "assumes", "require", "requires", "ensure", "ensures", "mode", "behavior"];
-    EXACT.contains(&word.as_str())
+    const EXACT: &str =
+        "assert assume assumes behavior check ensure ensures main mian mode prop properties require requires";
+    EXACT.split(' ').any(|known| known == word)
         || ["property", "contract", "guarantee"].iter().any(|known| strsim::levenshtein(&word, known) <= 2)
 }
 

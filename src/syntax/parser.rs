@@ -239,7 +239,24 @@ impl<'t> Parser<'t> {
             Kind::String => "a string".to_owned(),
             _ => format!("`{}`", self.peek().chars().take(40).collect::<String>()),
         };
-        Diagnostic::new(self.here(), format!("expected {expected}, found {found}")).into()
+        Diagnostic {
+            help: self.advice().map(String::from),
+            ..Diagnostic::new(self.here(), format!("expected {expected}, found {found}"))
+        }
+        .into()
+    }
+
+    /// What was likely meant, if the cursor is at a common slip.
+    fn advice(&self) -> Option<&'static str> {
+        let previous = self.tokens[self.position.saturating_sub(1)].text;
+        Some(match (previous, self.peek(), self.ahead(1).text) {
+            (_, "(*@contract" | "/*@contract", _) => "a contract goes between the signature and `var` or `let`",
+            _ if self.kind() == Kind::Annotation => "an annotation goes among a node's equations, after a `;`",
+            (_, "!", "=") => "write `<>` for \"differs from\"",
+            ("=", "=", _) | (_, ":=", _) => "write `=`, which both defines and compares",
+            (_, "?", _) => "write `if c then a else b`",
+            _ => return None,
+        })
     }
 
     /// The place just after the last token taken.

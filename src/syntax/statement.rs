@@ -316,6 +316,8 @@ impl<'t> Parser<'t> {
         if !restarts && !self.eat("continue") {
             return Err(self.unexpected("`then` or `continue`"));
         }
-        Ok(Transition { condition, target: self.name()?, restarts })
+        let target = self.name()?;
+        self.eat(";");
+        Ok(Transition { condition, target, restarts })
     }
 }

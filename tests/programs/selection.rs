@@ -56,3 +56,23 @@ fn a_choice_of_properties_keeps_what_their_meaning_rests_on() {
     prove(text, &["--property", "even"]).exits(40).says("dialects agree on");
     prove(text, &["--property", "even", "--dialect", "kind2"]).exits(0);
 }
+
+#[test]
+fn a_file_is_included_once_by_whichever_path() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("").file_name().unwrap().to_string_lossy().into_owned();
+    let text = format!("include \"k.inc\" include \"../{folder}/k.inc\" node top() returns (); let check K = 1; tel");
+    sandbox.write("k.inc", "const K = 1;").write("model.lus", &text);
+    sandbox.lusproof(&["prove", "--no-check", "model.lus"]).exits(0);
+}
+
+#[test]
+fn json_shows_both_readings() {
+    prove("node top(i: int) returns (); let check -i mod 2 = 1; tel", &["--json"]).exits(3).says("`-(i mod 2) = 1`");
+}
+
+#[test]
+fn a_division_by_zero_is_no_overflow() {
+    let text = "node top(x, y: uint8) returns (z: uint8); let z = x mod y; tel";
+    prove(text, &["--runtime-errors", "--property", "no overflow in x mod y"]).exits(0);
+}
