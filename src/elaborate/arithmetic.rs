@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dashu_base::BitTest;
 
-use super::expression::as_condition;
+use super::conform::as_condition;
 use super::state::{Elaborator, Outcome, fail, fail_with_help};
 use super::term;
 use super::types::Type;

@@ -63,12 +63,12 @@ impl<'a> Elaborator<'a> {
         let (mut branches, mut successors) = (Vec::new(), Vec::new());
         for (number, state) in automaton.states.iter().enumerate() {
             let mut successor = Ok(Position { state: term::index(number), afresh: FALSE });
-            let branch = self.collect(|this| {
+            let branch = self.collect_exclusive(state.name.span, |this| {
                 this.cover(|_| format!("state {}", state.name.text), &running.is_in(number), state.name.span);
                 this.enter_state(running, number, state.name.span);
                 this.block(&state.body);
                 successor = this.transitions(states, number, &state.until);
-            });
+            })?;
             if strong {
                 successor = self.scoped(|this| {
                     this.enter_state(&resumed, number, state.name.span);

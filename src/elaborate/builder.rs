@@ -180,6 +180,16 @@ impl<'a> Builder<'a> {
         format!("{exprs:?} {:?} {:?}", calls.collect::<Vec<_>>(), delays.collect::<Vec<_>>())
     }
 
+    /// The expressions added since `point` on which a stream's value at the same step can depend.
+    pub fn read_at_once_since(&mut self, point: Checkpoint) -> impl Iterator<Item = &mut Expr> {
+        let equations = self.core.equations[point.equations..].iter_mut().map(|equation| &mut equation.expr);
+        let calls = self.core.calls[point.calls..].iter_mut();
+        let delays = self.delays[point.delays..].iter_mut().flat_map(Delay::read_at_once);
+        equations
+            .chain(calls.flat_map(|it| it.arguments.iter_mut().chain(&mut it.clock).chain(&mut it.restart)))
+            .chain(delays)
+    }
+
     pub fn undo_since(&mut self, point: Checkpoint) {
         for (var, _) in self.lasts.split_off(point.lasts) {
             self.slot(var).last = None;

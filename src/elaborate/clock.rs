@@ -17,7 +17,7 @@ pub fn slower(mut clock: Clock, condition: Expr) -> Clock {
 }
 
 /// Whether `selector` is its type's constructor number `position`.
-pub fn has_value(selector: &Scalar, position: usize) -> Expr {
+fn has_value(selector: &Scalar, position: usize) -> Expr {
     match (&selector.kind, position) {
         (Kind::Bool, 0) => term::not(selector.expr.clone()),
         (Kind::Bool, _) => selector.expr.clone(),
@@ -35,7 +35,7 @@ fn position_of(value: &Name, kind: &Kind) -> Outcome<usize> {
 }
 
 /// The condition of each arm. Together they cover every value of `selector`, each once.
-pub fn arm_conditions<'n>(selector: &Scalar, arms: impl Iterator<Item = &'n Name>, span: Span) -> Outcome<Vec<Expr>> {
+fn arm_conditions<'n>(selector: &Scalar, arms: impl Iterator<Item = &'n Name>, span: Span) -> Outcome<Vec<Expr>> {
     let known = match &selector.kind {
         Kind::Bool => vec!["false", "true"],
         Kind::Enum(constructors) => constructors.names.iter().map(String::as_str).collect(),
@@ -221,10 +221,19 @@ impl<'a> Elaborator<'a> {
         Ok(flows)
     }
 
-    pub fn case(&mut self, selector: &'a syntax::Expr, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {
+    /// The condition of each arm of a `case` or a `switch`, and their clock.
+    pub fn cases(
+        &mut self,
+        selector: &'a syntax::Expr,
+        arms: impl Iterator<Item = &'a Name>,
+    ) -> Outcome<(Vec<Expr>, Option<Clock>)> {
         let (Scalar { expr, kind }, clock) = self.scalar(selector)?;
         let atom = Scalar { expr: self.atom("selector", expr, &kind, selector.span), kind };
-        let conditions = arm_conditions(&atom, arms.iter().map(|(value, _)| value), span)?;
+        Ok((arm_conditions(&atom, arms, selector.span)?, clock))
+    }
+
+    pub fn case(&mut self, selector: &'a syntax::Expr, arms: &'a [(Name, Child)], span: Span) -> Outcome<Flows> {
+        let (conditions, clock) = self.cases(selector, arms.iter().map(|(value, _)| value))?;
         let mut choices = Vec::new();
         for ((value, arm), condition) in arms.iter().zip(conditions) {
             self.cover(|this| format!("{} of case {}", value.text, this.excerpt(selector.span)), &condition, arm.span);

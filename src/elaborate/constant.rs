@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::constraint::Constraints;
 use super::scope::{GlobalValue, Progress, declared_twice};
 use super::state::{Context, Elaborator, Failure, Outcome, fail, fail_with_help};
 use super::term::{self, FALSE, TRUE};
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::{Flow, Kind, Value};
 use crate::core::{AssumptionKind, Expr, PropertyKind};
 use crate::number::Rational;

@@ -4,13 +4,13 @@
 //! as long as they have held, or in a function where they hold. An imported node's guarantees are assumed instead of proved.
 
 use super::builder::Role;
-use super::expression::same_count;
-use super::node::Declared;
+use super::conform::same_count;
+use super::constraint::Constraints;
 use super::scope::{GLOBAL, ScopeId, declared_twice, unknown};
 use super::state::{Elaborator, Failure, Outcome, fail};
 use super::term::{self, TRUE};
-use super::types::Constraints;
 use super::value::{Clock, Flow, Kind};
+use super::variable::Declared;
 use crate::core::{AssumptionKind, Expr, PropertyKind, VarId};
 use crate::source::{Diagnostic, Span};
 use crate::syntax::{self, Case, Child, Claim, ContractItem, Name};

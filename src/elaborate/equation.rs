@@ -1,7 +1,7 @@
 //! Equations, and the rule that each variable has exactly one.
 
 use super::builder::Status;
-use super::expression::same_count;
+use super::conform::same_count;
 use super::open::ElementEquation;
 use super::scope::GlobalValue;
 use super::state::{Context, Elaborator, Outcome, fail, fail_with_help};

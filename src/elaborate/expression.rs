@@ -1,28 +1,12 @@
 //! Evaluates an expression to Core, checking its type and clock on the way.
 
-use super::state::{Elaborator, Outcome, counted, fail, fail_with_help};
-use super::term::{self, FALSE, TRUE};
+use super::conform::{as_condition, mismatch, same_count};
+use super::state::{Elaborator, Outcome, counted, fail};
+use super::term::{FALSE, TRUE};
 use super::value::{Clock, Flow, Flows, Kind, Scalar, Shape, Value};
 use crate::core::{self, Expr};
-use crate::source::{Diagnostic, Span};
-use crate::syntax::{self, Binary, Child, Choice, ExprKind, MAX_NESTING, Unary};
-
-fn mismatch<T>(expected: impl std::fmt::Display, found: &Value, span: Span) -> Outcome<T> {
-    let error = Diagnostic::new(span, format!("expected `{expected}`, found `{found}`"));
-    Err(match (expected.to_string().as_str(), found.to_string().as_str()) {
-        ("real", "int") => error.help("write a real literal as `1.0`, or convert with `real(...)`"),
-        ("int", "real") => error.help("convert with `floor(...)`"),
-        _ => error,
-    }
-    .into())
-}
-
-pub fn same_count(expected: usize, found: usize, span: Span) -> Outcome<()> {
-    if expected != found {
-        return fail(span, format!("expected {}, found {found}", counted(expected, "value")));
-    }
-    Ok(())
-}
+use crate::source::Span;
+use crate::syntax::{self, Binary, Child, ExprKind, MAX_NESTING, Unary};
 
 impl<'a> Elaborator<'a> {
     pub fn expr(&mut self, expr: &'a syntax::Expr) -> Outcome<Flows> {
@@ -36,7 +20,7 @@ impl<'a> Elaborator<'a> {
         flows
     }
 
-    fn evaluate(&mut self, expr: &'a syntax::Expr) -> Outcome<Flows> {
+    pub fn evaluate(&mut self, expr: &'a syntax::Expr) -> Outcome<Flows> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Unary(operator, operand) => self.unary_expr(*operator, operand, span),
@@ -117,46 +101,6 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// `value` with the type of `template`. Only integer constants change type.
-    pub fn conform(&mut self, value: Value, template: &Value, span: Span) -> Outcome<Value> {
-        self.spend(template.scalar_count() - 1, span)?;
-        if value.has_type_of(template) {
-            return Ok(value);
-        }
-        self.adapt(&value, template).ok_or(()).or_else(|()| mismatch(template, &value, span))
-    }
-
-    pub fn adapt(&self, value: &Value, template: &Value) -> Option<Value> {
-        match (value, template) {
-            (Value::Scalar(own), Value::Scalar(wanted)) => self.adapt_constant(own, &wanted.kind).map(Value::Scalar),
-            (Value::Group(own, parts), Value::Group(shape, wanted)) if own == shape && parts.len() == wanted.len() => {
-                let parts = parts.iter().zip(wanted.iter()).map(|(part, wanted)| self.adapt(part, wanted));
-                Some(shape.clone().of(parts.collect::<Option<_>>()?))
-            }
-            _ => None,
-        }
-    }
-
-    /// Both values with one type.
-    pub fn unify(&mut self, first: Value, second: Value, span: Span) -> Outcome<(Value, Value)> {
-        self.spend(first.scalar_count() - 1, span)?;
-        if first.has_type_of(&second) {
-            Ok((first, second))
-        } else if let Some(second) = self.adapt(&second, &first) {
-            Ok((first, second))
-        } else if let Some(first) = self.adapt(&first, &second) {
-            Ok((first, second))
-        } else {
-            let message = format!("the types `{first}` and `{second}` do not match");
-            match [first.to_string(), second.to_string()].each_ref().map(String::as_str) {
-                ["int", "real"] | ["real", "int"] => {
-                    fail_with_help(span, message, "write a real literal as `1.0`, or convert with `real(...)`")
-                }
-                _ => fail(span, message),
-            }
-        }
-    }
-
     fn unary_expr(&mut self, operator: Unary, operand: &'a syntax::Expr, span: Span) -> Outcome<Flows> {
         // The least machine integer has no positive literal.
         if let (Unary::Neg, ExprKind::Int(number)) = (operator, &operand.kind) {
@@ -227,124 +171,5 @@ impl<'a> Elaborator<'a> {
             }
         };
         left.into_iter().zip(right).map(combine).collect()
-    }
-
-    /// The right operand runs only where the left leaves the result open.
-    fn short_circuit(
-        &mut self,
-        operator: Binary,
-        left: &'a syntax::Expr,
-        right: &'a syntax::Expr,
-        span: Span,
-    ) -> Outcome<Flows> {
-        let (first, clock) = self.condition(left)?;
-        let first = self.as_clock_condition(first, left.span);
-        let open = if operator == Binary::OrElse { term::not(first.clone()) } else { first.clone() };
-        let second = self.branch(&open, Choice::Lazy, right)?;
-        self.binary(operator, [Kind::Bool.of(first).on(clock)].into(), second, span)
-    }
-
-    fn if_expr(
-        &mut self,
-        choice: Choice,
-        test: &'a syntax::Expr,
-        [then, otherwise]: [&'a syntax::Expr; 2],
-        span: Span,
-    ) -> Outcome<Flows> {
-        let Flow { value, clock } = self.single(test)?;
-        if value.elements().is_some() {
-            let arguments = [value.on(clock), self.single(then)?, self.single(otherwise)?];
-            return self.apply(
-                &super::call::Callee::Operator(syntax::Operator::If),
-                arguments.into_iter().collect(),
-                None,
-                span,
-            );
-        }
-        let mut condition = as_condition(value, test.span)?;
-        if choice == Choice::Static {
-            return match term::number(&condition) {
-                Some(truth) => self.expr(if truth.is_zero() { otherwise } else { then }),
-                None => {
-                    self.node.needs_sizes = true;
-                    fail(test.span, "the condition of `with` must be a constant")
-                }
-            };
-        }
-        if choice == Choice::Strict && !self.tracks_branches() && term::number(&condition).is_none() {
-            let then = self.expr(then)?;
-            let otherwise = self.expr(otherwise)?;
-            return self.select((condition, clock), then, otherwise, span);
-        }
-        condition = self.as_clock_condition(condition, test.span);
-        self.cover_choice(&condition, test.span);
-        let then = self.branch(&condition, choice, then)?;
-        let otherwise = self.branch(&term::not(condition.clone()), choice, otherwise)?;
-        self.select((condition, clock), then, otherwise, span)
-    }
-
-    /// Evaluates a branch that is taken under `condition`.
-    pub fn branch(&mut self, condition: &Expr, choice: Choice, expr: &'a syntax::Expr) -> Outcome<Flows> {
-        let evaluate = |this: &mut Self| {
-            this.enter_branch(condition.clone(), choice, expr.span);
-            this.expr(expr)
-        };
-        if *condition != FALSE {
-            return self.scoped(evaluate);
-        }
-        // Of a branch never taken only the type matters, unless it holds a call or a claim.
-        let (flows, before) = self.tentatively(evaluate);
-        let after = self.node.checkpoint();
-        if (before.calls, before.assumptions, before.properties) != (after.calls, after.assumptions, after.properties) {
-            return flows;
-        }
-        self.node.undo_since(before);
-        let blank = |expr, kind: &Kind| {
-            if term::number(&expr).is_some() { expr } else { Expr::Const(kind.core_type().default_value()) }
-        };
-        Ok(flows?.into_iter().map(|flow| flow.value.map(&mut { blank }).on(flow.clock)).collect())
-    }
-
-    pub fn enter_branch(&mut self, condition: Expr, choice: Choice, span: Span) {
-        if choice == Choice::Lazy { self.activate(condition, span) } else { self.take_branch(condition, span) }
-    }
-
-    /// `if condition then ... else ...`, flow by flow.
-    #[inline(never)]
-    pub fn select(
-        &mut self,
-        (mut condition, clock): (Expr, Option<Clock>),
-        then: Flows,
-        otherwise: Flows,
-        span: Span,
-    ) -> Outcome<Flows> {
-        if then.len() != otherwise.len() {
-            return fail(
-                span,
-                format!("one branch has {}, the other {}", counted(then.len(), "value"), otherwise.len()),
-            );
-        }
-        let mut uses: usize = then.iter().map(|flow| flow.value.scalars().len()).sum();
-        if uses > 1 {
-            condition = self.as_clock_condition(condition, span);
-        }
-        let mut next_copy = || {
-            uses -= 1;
-            if uses == 0 { std::mem::replace(&mut condition, TRUE) } else { condition.clone() }
-        };
-        let choose = |(then, otherwise): (Flow, Flow)| {
-            let branches = self.common_clock(then.clock, otherwise.clock, span)?;
-            let clock = self.common_clock(clock.clone(), branches, span)?;
-            let (then, otherwise) = self.unify(then.value, otherwise.value, span)?;
-            Ok(then.zip(otherwise, &mut |then, otherwise, _| term::ite(next_copy(), then, otherwise)).on(clock))
-        };
-        then.into_iter().zip(otherwise).map(choose).collect()
-    }
-}
-
-pub fn as_condition(value: Value, span: Span) -> Outcome<Expr> {
-    match value {
-        Value::Scalar(Scalar { expr, kind: Kind::Bool }) => Ok(expr),
-        other => mismatch("bool", &other, span),
     }
 }

@@ -1,6 +1,6 @@
 //! The type arguments that a call to a polymorphic node leaves out.
 
-use super::node::Static;
+use super::instance::Static;
 use super::state::{Elaborator, Outcome, fail_with_help};
 use super::types::Type;
 use super::value::{Flow, Value};

@@ -1,8 +1,8 @@
 //! Lustre V6's iterators, as one instance for each element, and the operators that count true Booleans.
 
-use super::call::Callee;
-use super::expression::as_condition;
-use super::node::Static;
+use super::callee::Callee;
+use super::conform::as_condition;
+use super::instance::Static;
 use super::state::{Elaborator, Outcome, fail};
 use super::term;
 use super::value::{Flow, Flows, Kind, Shape, Value};

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::term;
 use crate::core::{Expr, FunctionId, Node, NodeId, Program};
 
 /// For each node, whether it is a main node or under one.
@@ -90,22 +91,11 @@ fn keep_used_functions(program: &mut Program) {
 }
 
 fn each_function(node: &mut Node, visit: &mut impl FnMut(&mut FunctionId)) {
-    fn walk(expr: &mut Expr, visit: &mut impl FnMut(&mut FunctionId)) {
-        match expr {
-            Expr::Const(_) | Expr::Var(_) | Expr::Pre(_) => {}
-            Expr::Unary(_, operand) => walk(operand, visit),
-            Expr::Arrow(left, right) | Expr::Binary(_, left, right) => {
-                [left, right].into_iter().for_each(|it| walk(it, visit))
-            }
-            Expr::If(condition, then, otherwise) => {
-                [condition, then, otherwise].into_iter().for_each(|it| walk(it, visit))
-            }
-            Expr::Apply(function, arguments) => {
-                visit(function);
-                arguments.iter_mut().for_each(|argument| walk(argument, visit));
-            }
+    let mut visit = |part: &mut Expr| {
+        if let Expr::Apply(function, _) = part {
+            visit(function)
         }
-    }
+    };
     let calls =
         node.calls.iter_mut().flat_map(|it| it.arguments.iter_mut().chain(&mut it.clock).chain(&mut it.restart));
     calls
@@ -114,5 +104,5 @@ fn each_function(node: &mut Node, visit: &mut impl FnMut(&mut FunctionId)) {
         .chain(node.equations.iter_mut().map(|equation| &mut equation.expr))
         .chain(node.assumptions.iter_mut().map(|assumption| &mut assumption.expr))
         .chain(node.properties.iter_mut().map(|property| &mut property.expr))
-        .for_each(|expr| walk(expr, visit));
+        .for_each(|expr| term::walk_mut(expr, &mut visit));
 }

@@ -3,27 +3,38 @@
 //! This stage is trusted: Rocq checks nothing before its result. Each expansion has a file of its own,
 //! and an example in `docs/language.md`.
 
+mod activation;
 mod arithmetic;
 mod array;
 mod automaton;
+mod bits;
 mod block;
 mod branch;
 mod builder;
 mod call;
+mod callee;
 mod clock;
+mod conditional;
+mod conform;
 mod constant;
+mod constraint;
 mod contract;
 mod dependency;
 mod equation;
+mod exclusive;
 mod expression;
 mod inference;
+mod instance;
 mod iterator;
+mod last;
 mod link;
 mod loops;
 mod machine;
 mod node;
+mod observer;
 mod open;
 mod oracle;
+mod program;
 mod property;
 mod quantifier;
 mod range;
@@ -37,7 +48,9 @@ mod state;
 mod temporal;
 mod term;
 mod types;
+mod unchecked;
 mod value;
+mod variable;
 mod verbatim;
 
 use std::path::{Path, PathBuf};

@@ -9,9 +9,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::array::choose;
+use super::constraint::Constraints;
 use super::state::{Context, Elaborator, Failure, Outcome};
 use super::term::{self, FALSE};
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::{Kind, Open, Scalar, Value};
 use crate::core::{AssumptionKind, Expr, VarId};
 use crate::source::{Diagnostic, Span};

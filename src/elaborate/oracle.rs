@@ -1,9 +1,10 @@
 //! Values that the program leaves open: unknown functions of their arguments, and free choices.
 
 use super::builder::Status;
+use super::constraint::Constraints;
 use super::state::{Elaborator, Outcome};
 use super::term;
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::{Flow, Kind, Scalar, Value};
 use crate::core::{self, AssumptionKind, Expr, FunctionId, Sort, VarId};
 use crate::source::Span;

@@ -1,9 +1,10 @@
 //! What is assumed and what is to be proved. Each binds only where its statement runs.
 
 use super::builder::Role;
+use super::constraint::Constraints;
 use super::state::{Elaborator, Outcome, fail_with_help};
 use super::term::{self, TRUE};
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::{Clock, Kind, Value};
 use crate::core::{Assumption, AssumptionKind, Expr, Property, PropertyKind};
 use crate::source::Span;

@@ -1,10 +1,11 @@
 //! Quantifiers. Over few values, one is a conjunction or a disjunction. Over more, it must say "for all" of a
 //! property: its variable is then an unknown constant, since a valid property holds whatever those are.
 
+use super::constraint::Constraints;
 use super::range::Range;
 use super::state::{Elaborator, Outcome};
 use super::term::{self, FALSE, TRUE};
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::{Flow, Kind, Value};
 use crate::core::{self, Expr, Sort};
 use crate::number::Rational;
@@ -77,7 +78,7 @@ impl<'a> Elaborator<'a> {
                 })?;
                 clock = this.common_clock(clock, instance.clock, body.span)?;
                 let join = if quantifier == Quantifier::Forall { term::implies } else { term::and };
-                terms.push(join(admitted, super::expression::as_condition(instance.value, body.span)?));
+                terms.push(join(admitted, super::conform::as_condition(instance.value, body.span)?));
             }
             let joined = if quantifier == Quantifier::Forall { term::all(terms) } else { term::any(terms) };
             Ok(Kind::Bool.of(joined).on(clock))

@@ -3,8 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::constraint::Constraints;
 use super::state::{Elaborator, Outcome};
-use super::types::{Constraints, Type};
+use super::types::Type;
 use super::value::Value;
 use crate::core::{self, Expr, Sort, VarId};
 use crate::number::Rational;

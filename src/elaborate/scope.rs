@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::call::Callee;
+use super::callee::Callee;
 use super::state::{Elaborator, Failure, Outcome};
 use super::types::Type;
 use super::value::{Flow, Value};
@@ -31,10 +31,8 @@ pub struct Scope<'a> {
 }
 
 /// A global declaration is worked out when first needed, so that their order does not matter.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub enum Progress<T> {
-    #[default]
-    Waiting,
     Started,
     Done(T),
     Failed,

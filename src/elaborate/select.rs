@@ -1,82 +1,22 @@
-//! Checks every declaration, and decides which nodes are the main ones and what is proved of them.
+//! Checks every node, and decides which are the main ones.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use super::builder::Role;
-use super::machine::{MAX_WIDTH, Machine};
-use super::node::{Interface, Key, Static};
+use super::instance::{Key, Static};
+use super::link;
+use super::node::Interface;
 use super::scope::{Progress, unknown};
 use super::state::{Elaborator, Outcome};
 use super::types::Type;
-use super::value::{Kind, Value};
-use super::{Elaborated, Unchecked, link, loops, term};
-use crate::core::{NodeId, Property, PropertyKind};
+use super::value::Kind;
+use crate::core::NodeId;
 use crate::source::Diagnostic;
-use crate::syntax::{self, Declaration, Dialect, StaticKind};
+use crate::syntax::{self, Dialect, StaticKind};
 
-type Refusal = Vec<Diagnostic>;
+pub type Refusal = Vec<Diagnostic>;
 
 impl<'a> Elaborator<'a> {
-    pub fn run(mut self) -> Result<Elaborated, Refusal> {
-        self.choose_arithmetic()?;
-        self.check_globals();
-        let named = self.named_mains()?;
-        let candidates = self.check_nodes(&named);
-        if !self.errors.is_empty() {
-            return Err(self.errors);
-        }
-        self.program.mains = self.choose_mains(&named, &candidates)?;
-        if self.speaks(Dialect::JKind) {
-            loops::open_loops(&mut self.program, &mut self.warnings);
-        }
-        let needed = link::needed_nodes(&self.program);
-        let unchecked = self.unchecked(&needed);
-        let mut program = link::link(self.program, &needed);
-        if !self.options.properties.is_empty() {
-            program = keep_properties(program, &self.options.properties)?;
-        }
-        Ok(Elaborated { program, warnings: super::in_order(self.warnings), notes: self.notes, unchecked })
-    }
-
-    fn choose_arithmetic(&mut self) -> Result<(), Refusal> {
-        match self.options.int_width.unwrap_or(if self.speaks(Dialect::Velus) { 32 } else { 0 }) {
-            0 if self.compiles_to_c() => {
-                self.note("`int` is unbounded, unlike in compiled code; `--int-width` bounds it")
-            }
-            0 => {}
-            width @ 2..=MAX_WIDTH => {
-                self.int = Kind::Machine(Machine { signed: true, width, is_plain: !self.compiles_to_c() });
-                self.note(&format!("`int` has {width} bits and wraps around"));
-            }
-            _ => return Err(vec![Diagnostic::new(None, format!("the width of `int` is 2 to {MAX_WIDTH} bits, or 0"))]),
-        }
-        if self.compiles_to_c() {
-            self.note("integer division truncates, as in C");
-        }
-        Ok(())
-    }
-
-    /// Types and constants are checked even if nothing uses them.
-    fn check_globals(&mut self) {
-        let declarations = &self.source.declarations;
-        self.errors.extend(declarations.iter().filter_map(|declaration| self.globals.declare(declaration).err()));
-        self.instances.resize_with(self.globals.nodes.len(), Vec::new);
-        for declaration in declarations {
-            // Each keeps its own errors.
-            let _: Outcome<()> = match declaration {
-                Declaration::Type(it) if it.parameters.is_empty() => {
-                    self.declared_type(it, Vec::new(), it.name.span).map(drop)
-                }
-                Declaration::Constant(it) => self.check_constant(it),
-                Declaration::Oracle(it) => self.globally(it.name.span, |this| this.declared_oracle(it)).map(drop),
-                _ => Ok(()),
-            };
-        }
-    }
-
     /// The file's last node with a body, not counting those that it includes.
     fn last_node(&self) -> Option<usize> {
         let rank = |&index: &usize| {
@@ -87,7 +27,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The main nodes, if the options or the source say which.
-    fn named_mains(&self) -> Result<Vec<usize>, Refusal> {
+    pub fn named_mains(&self) -> Result<Vec<usize>, Refusal> {
         let nodes = &self.globals.nodes;
         if let Some(name) = &self.options.node {
             let names = nodes.iter().map(|node| node.name.text.as_str());
@@ -103,7 +43,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Elaborates every node that stands on its own, and returns those that may be main nodes.
-    fn check_nodes(&mut self, named: &[usize]) -> Vec<Rc<Interface>> {
+    pub fn check_nodes(&mut self, named: &[usize]) -> Vec<Rc<Interface>> {
         let mut candidates = Vec::new();
         for index in 0..self.globals.nodes.len() {
             let node = self.globals.nodes[index];
@@ -156,7 +96,7 @@ impl<'a> Elaborator<'a> {
         claims
     }
 
-    fn choose_mains(&mut self, named: &[usize], candidates: &[Rc<Interface>]) -> Result<Vec<NodeId>, Refusal> {
+    pub fn choose_mains(&mut self, named: &[usize], candidates: &[Rc<Interface>]) -> Result<Vec<NodeId>, Refusal> {
         let claims = self.claiming_nodes();
         let mains: Vec<_> = candidates.iter().map(|it| it.node).filter(|node| claims[node.0 as usize]).collect();
         if !mains.is_empty() {
@@ -208,92 +148,6 @@ impl<'a> Elaborator<'a> {
             _ => mistyped.iter().map(|&span| mistyped_annotation(span)).collect(),
         })
     }
-
-    /// The only Boolean output, or the one named `ok` or `prop`, as a property.
-    fn observed_output(node: &syntax::Node, main: &Interface) -> Option<Property> {
-        let outputs = node.outputs.iter().zip(&main.outputs);
-        let mut booleans: Vec<_> = outputs
-            .filter_map(|(variable, flow)| match &flow.value {
-                Value::Scalar(scalar) if scalar.kind == Kind::Bool => Some((&variable.name, scalar, &flow.clock)),
-                _ => None,
-            })
-            .collect();
-        if booleans.len() > 1 {
-            booleans.retain(|(name, ..)| is_named_as_property(&name.text));
-        }
-        let [(name, scalar, clock)] = booleans[..] else { return None };
-        let expr = term::implies(term::all(clock.iter().flatten().cloned()), scalar.expr.clone());
-        Some(Property { name: name.text.clone(), kind: PropertyKind::Invariant, expr, span: name.span })
-    }
-
-    fn prove_output(&mut self, node: &syntax::Node, main: &Interface) -> bool {
-        let Some(property) = Self::observed_output(node, main) else { return false };
-        let (output, owner) = (&property.name, &node.name.text);
-        self.note(&format!("no property is stated, so the output `{output}` of `{owner}` is taken as one"));
-        self.program.nodes[main.node.0 as usize].properties.insert(0, property);
-        true
-    }
-
-    fn unchecked(&self, needed: &[bool]) -> Vec<Unchecked> {
-        let mut unchecked = Vec::new();
-        let mains: FxHashSet<_> = self.program.mains.iter().collect();
-        let outside = "its node is not under the main node";
-        let kept = self.program.nodes.iter().zip(needed).filter(|(_, needed)| **needed);
-        let stated = kept.flat_map(|(node, _)| &node.properties);
-        let stated_names: FxHashSet<_> = stated.clone().map(|property| &property.name).collect();
-        let has_check = stated.clone().any(|it| it.kind == PropertyKind::Invariant);
-        for (node, instances) in self.globals.nodes.iter().zip(&self.instances) {
-            let mut add = |name: &str, span, reason: &str| {
-                unchecked.push(Unchecked {
-                    name: name.into(),
-                    node: node.name.text.clone(),
-                    span,
-                    reason: reason.into(),
-                });
-            };
-            let made =
-                instances.iter().filter_map(|it| if let Progress::Done(it) = &it.progress { Some(it) } else { None });
-            let main = made.clone().find(|interface| mains.contains(&interface.node));
-            let observer = main.filter(|_| !has_check && !self.source.verbatim);
-            let is_overlooked = |output: &Property| {
-                !node.has_claims || is_named_as_property(&output.name) && !stated_names.contains(&output.name)
-            };
-            if let Some(output) = observer.and_then(|main| Self::observed_output(node, main)).filter(is_overlooked) {
-                add(
-                    &output.name,
-                    output.span,
-                    "an output is a property only in a file without contracts and subranges",
-                );
-            }
-            match made.clone().next() {
-                _ if made.clone().any(|interface| needed[interface.node.0 as usize]) => {}
-                Some(interface) => {
-                    let own = &self.program.nodes[interface.node.0 as usize].properties[..interface.own_properties];
-                    own.iter()
-                        .filter(|it| it.kind != PropertyKind::Requirement)
-                        .for_each(|it| add(&it.name, it.span, outside));
-                }
-                None if node.has_claims => add("all properties", node.name.span, outside),
-                None => {}
-            }
-        }
-        let names: BTreeMap<_, _> = self.globals.nodes.iter().map(|node| (node.name.span, &node.name.text)).collect();
-        for &span in &self.source.mistyped_annotations {
-            let before = names.range(..span).next_back().filter(|(place, _)| place.file == span.file);
-            let node = before.map(|(_, &name)| name.clone()).unwrap_or_default();
-            unchecked.push(Unchecked {
-                name: self.excerpt(span),
-                node,
-                span,
-                reason: "it is a comment, not an annotation".into(),
-            });
-        }
-        unchecked
-    }
-}
-
-fn is_named_as_property(output: &str) -> bool {
-    ["ok", "prop"].iter().any(|name| output.eq_ignore_ascii_case(name))
 }
 
 fn mistyped_annotation(span: crate::source::Span) -> Diagnostic {

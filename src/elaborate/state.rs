@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::builder::{Builder, Traits};
-use super::node::Instance;
+use super::instance::Instance;
 use super::scope::{GLOBAL, Globals, Scope, ScopeId};
 use super::term::{FALSE, TRUE};
 use super::value::{Clock, Kind};

@@ -31,6 +31,13 @@ pub struct Delay {
     span: Span,
 }
 
+impl Delay {
+    pub fn read_at_once(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let later = self.memory.is_none().then_some(&mut self.later);
+        self.first.iter_mut().chain(later).chain(&mut self.timing.clock).chain(&mut self.timing.restart)
+    }
+}
+
 fn remember(node: &mut core::Node, ty: core::Type, next: Expr, span: Span, contract: bool) -> MemoryId {
     node.memories.push(core::Memory { ty, next, span, contract });
     MemoryId(node.memories.len() as u32 - 1)

@@ -48,6 +48,22 @@ pub fn has_arrow(expr: &Expr) -> bool {
     found
 }
 
+/// Visits `expr`, and then its operands.
+pub fn walk_mut(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
+    visit(expr);
+    match expr {
+        Expr::Const(_) | Expr::Var(_) | Expr::Pre(_) => {}
+        Expr::Unary(_, operand) => walk_mut(operand, visit),
+        Expr::Arrow(left, right) | Expr::Binary(_, left, right) => {
+            [left, right].into_iter().for_each(|it| walk_mut(it, visit))
+        }
+        Expr::If(condition, then, otherwise) => {
+            [condition, then, otherwise].into_iter().for_each(|it| walk_mut(it, visit))
+        }
+        Expr::Apply(_, arguments) => arguments.iter_mut().for_each(|argument| walk_mut(argument, visit)),
+    }
+}
+
 pub fn unary(operator: Unary, operand: Expr) -> Expr {
     match &operand {
         Expr::Const(value) => Expr::Const(operator.apply(value)),

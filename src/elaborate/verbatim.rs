@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::expression::same_count;
+use super::conform::same_count;
 use super::state::{Elaborator, Outcome, fail};
 use super::term::TRUE;
 use super::types::Type;

@@ -3,6 +3,7 @@
 mod arms;
 mod call;
 mod contract;
+mod control;
 mod declaration;
 mod dialect;
 mod expression;
@@ -12,6 +13,7 @@ mod literal;
 mod operand;
 mod parser;
 mod precedence;
+mod property;
 mod statement;
 mod tree;
 mod types;
