@@ -63,7 +63,7 @@ impl<'a> Elaborator<'a> {
         let (mut branches, mut successors) = (Vec::new(), Vec::new());
         for (number, state) in automaton.states.iter().enumerate() {
             let mut successor = Ok(Position { state: term::index(number), afresh: FALSE });
-            let branch = self.collect_exclusive(state.name.span, |this| {
+            let branch = self.collect_exclusive(&state.name, |this| {
                 this.cover(|_| format!("state {}", state.name.text), &running.is_in(number), state.name.span);
                 this.enter_state(running, number, state.name.span);
                 this.block(&state.body);

@@ -145,7 +145,7 @@ impl<'a> Elaborator<'a> {
         let clock = self.or_ambient(clock);
         let mut branches = Vec::new();
         for ((value, body), condition) in arms.iter().zip(conditions) {
-            let branch = self.collect_exclusive(value.span, |this| {
+            let branch = self.collect_exclusive(value, |this| {
                 this.context.clock = clock.clone();
                 this.cover(
                     |this| format!("{} of switch {}", value.text, this.excerpt(selector.span)),

@@ -194,8 +194,8 @@ impl<'a> Elaborator<'a> {
                 ContractItem::Ghost(variables, value) => {
                     self.define_ghosts(ghosts.next().filter(|it| it.len() == variables.len()), value)
                 }
-                ContractItem::Assume(claim) => self.clause(claim, TRUE).map(|it| clauses.assumptions.push(it)),
-                ContractItem::Guarantee(claim) => self.guarantee(claim, TRUE, clauses),
+                ContractItem::Assume(claim) => self.clause(claim).map(|it| clauses.assumptions.push(it)),
+                ContractItem::Guarantee(claim) => self.guarantee(claim, clauses),
                 ContractItem::Mode(mode) => self.read_case(mode, modes.next().copied(), clauses),
                 ContractItem::Behavior(behavior) => self.read_case(behavior, None, clauses),
                 ContractItem::Constant(_) | ContractItem::Import { .. } => Ok(()),
@@ -212,15 +212,15 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
-    fn clause(&mut self, claim: &'a Claim, premise: Expr) -> Outcome<Clause> {
-        Ok(Clause { name: claim.name.clone(), expr: term::implies(premise, self.claim(claim)?), span: claim.span })
+    fn clause(&mut self, claim: &'a Claim) -> Outcome<Clause> {
+        Ok(Clause { name: claim.name.clone(), expr: self.claim(claim)?, span: claim.span })
     }
 
-    fn guarantee(&mut self, claim: &'a Claim, premise: Expr, clauses: &mut Clauses) -> Outcome<()> {
+    fn guarantee(&mut self, claim: &'a Claim, clauses: &mut Clauses) -> Outcome<()> {
         if !self.node.core.imported {
             self.mark_universal(&claim.expr, true);
         }
-        self.clause(claim, premise).map(|clause| clauses.guarantees.push(clause))
+        self.clause(claim).map(|clause| clauses.guarantees.push(clause))
     }
 
     /// A mode, with its variable, or a behavior: its `ensure`s bind at the steps where its `require`s hold.
@@ -231,7 +231,10 @@ impl<'a> Elaborator<'a> {
         self.equate(var, required, *span);
         clauses.modes.extend(mode.map(|_| (Expr::Var(var), *span)));
         self.cover(|_| format!("{} {name}", if mode.is_some() { "mode" } else { "behavior" }), &Expr::Var(var), *span);
-        case.ensures.iter().try_for_each(|claim| self.guarantee(claim, Expr::Var(var), clauses))
+        self.scoped(|this| {
+            this.take_branch(Expr::Var(var), *span);
+            case.ensures.iter().try_for_each(|claim| this.guarantee(claim, clauses))
+        })
     }
 
     /// `::contract::mode`

@@ -10,11 +10,11 @@ use super::builder::{Branch, Status};
 use super::state::{Elaborator, Outcome};
 use super::term::{self, TRUE};
 use crate::core::{Expr, VarId};
-use crate::source::Span;
+use crate::syntax::Name;
 
 impl Elaborator<'_> {
-    /// Like [`Self::collect`], for `work` that activates its branch.
-    pub fn collect_exclusive(&mut self, span: Span, work: impl FnOnce(&mut Self)) -> Outcome<Branch> {
+    /// Like [`Self::collect`], for `work` that activates the state or arm `label`.
+    pub fn collect_exclusive(&mut self, label: &Name, work: impl FnOnce(&mut Self)) -> Outcome<Branch> {
         let before = self.node.checkpoint();
         let mut branch = self.collect(work);
         // Under an `if` block it also runs where its definitions do not count.
@@ -38,11 +38,11 @@ impl Elaborator<'_> {
         let in_order: BTreeMap<_, _> = copies.into_iter().map(|(var, copy)| (copy, var)).collect();
         for var in in_order.into_values() {
             let (original, (expr, span)) = (self.node.var(var).clone(), branch.get_mut(&var).expect("it is defined"));
-            let copy = self.node.variable(format!("own_{}", original.name), original.ty, *span, true);
+            let copy = self.node.variable(format!("{}_in_{}", original.name, label.text), original.ty, *span, true);
             self.node.slot(copy).status = Status::Defined;
             self.equate(copy, std::mem::replace(expr, Expr::Var(copy)), *span);
         }
         // Each enclosing branch walks over it all again.
-        self.spend(visited / 16, span).map(|()| branch)
+        self.spend(visited / 16, label.span).map(|()| branch)
     }
 }
