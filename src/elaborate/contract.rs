@@ -154,6 +154,7 @@ impl<'a> Elaborator<'a> {
         let Some(&contract) = self.globals.contracts.get(name) else {
             return Err(unknown("contract", name, span, self.globals.contracts.keys().copied()).into());
         };
+        self.globals.imported.insert(name);
         if importers.contains(&name) {
             return fail(span, format!("the contract `{name}` imports itself"));
         }

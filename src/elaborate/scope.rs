@@ -59,6 +59,8 @@ pub struct Globals<'a> {
     pub types: FxHashMap<&'a str, &'a syntax::TypeDeclaration>,
     pub callees: FxHashMap<&'a str, GlobalCallee<'a>>,
     pub contracts: FxHashMap<&'a str, &'a syntax::Node>,
+    /// The contracts that something imports.
+    pub imported: FxHashSet<&'a str>,
     pub nodes: Vec<&'a syntax::Node>,
     /// `Done(None)` for a constant that each node works out for itself.
     pub constant_values: FxHashMap<&'a str, Progress<Option<Value>>>,

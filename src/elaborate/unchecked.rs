@@ -9,6 +9,7 @@ use super::observer::is_named_as_property;
 use super::scope::Progress;
 use super::state::Elaborator;
 use crate::core::{Property, PropertyKind};
+use crate::syntax::{Declaration, Name};
 
 impl<'a> Elaborator<'a> {
     pub fn unchecked(&self, needed: &[bool]) -> Vec<Unchecked> {
@@ -52,6 +53,19 @@ impl<'a> Elaborator<'a> {
                 }
                 None if node.has_claims => add("all properties", node.name.span, outside),
                 None => {}
+            }
+        }
+        for declaration in &self.source.declarations {
+            if let Declaration::Contract(contract) = declaration
+                && !self.globals.imported.contains(contract.name.text.as_str())
+            {
+                let Name { text, span } = contract.name.clone();
+                unchecked.push(Unchecked {
+                    name: format!("contract {text}"),
+                    node: text,
+                    span,
+                    reason: "no node imports it".into(),
+                });
             }
         }
         let names: BTreeMap<_, _> = self.globals.nodes.iter().map(|node| (node.name.span, &node.name.text)).collect();

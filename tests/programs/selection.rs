@@ -43,6 +43,13 @@ fn an_observer_is_a_property_or_is_listed() {
 }
 
 #[test]
+fn a_contract_that_nothing_imports_is_listed() {
+    let text =
+        "contract forgotten(x: int) returns (); let guarantee x > 0; tel node top() returns (); let check true; tel";
+    prove(text, &[]).exits(0).says("contract forgotten").says("no node imports it");
+}
+
+#[test]
 fn a_mistyped_annotation_is_listed() {
     for comment in ["-- %PROPERTY x > 0;", "---%PROPERTY x > 0;", "--@ ensures x > 0;", "(*@ behavior B {} *)"] {
         let text = format!("node top(x: int) returns (); let check true;\n{comment}\ntel");
