@@ -8,6 +8,7 @@ use super::job::Home;
 use super::{Event, Job, Searched};
 use crate::certificate::Backend;
 use crate::evidence::{Acceptance, Library, Rocq, Stopped};
+use crate::report::Failure;
 use crate::report::findings::{FileReport, Node};
 
 impl Searched {
@@ -57,8 +58,10 @@ impl Job<'_> {
             Home::Scratch(scratch) => scratch.path(),
         };
         let checked = rocq.check(&folder.join(&node.folder));
-        if matches!(checked, Err(Stopped::Failed(_))) && self.options.method.backend == Backend::SmtCoq {
+        if let (Err(Stopped::Failed(failure)), Backend::SmtCoq) = (&checked, self.options.method.backend) {
             rocq.require_smtcoq()?;
+            let help = "`verit` can fail on a true goal: use `--backend builtin`, or see docs/smtcoq.md";
+            return Err(Failure::new(failure.status, failure.to_string(), help).into());
         }
         checked?;
         if let Home::Kept(_) = home {

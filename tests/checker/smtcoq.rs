@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use crate::PROOF;
 use crate::support::{BINARY, Run, Sandbox};
 
 const COUNTER: &str = "node top(up: subrange [0, 3] of int) returns (n: int);
@@ -55,6 +56,7 @@ fn what_verit_cannot_do_is_refused() {
         ("real", "x > 0.0 => x + y > y", "SMTCoq has no reals, such as `x`"),
         ("int", "x * y = y * x", "no product of two variables"),
         ("int", "y > 0 => x mod y < y", "divides only by constants"),
+        ("int", "x > 4611686018427387904 => x > 0", "only constants below 2^62"),
     ];
     for (sort, property, reason) in cases {
         let sandbox = Sandbox::new();
@@ -67,8 +69,35 @@ fn what_verit_cannot_do_is_refused() {
 fn verit_closes_the_goals_and_adds_only_the_listed_axioms() {
     if has_smtcoq() {
         let sandbox = Sandbox::with_examples(&["obs.lus"]);
-        sandbox.write("p.lus", COUNTER).lusproof(&["prove", "p.lus", "--backend", "smtcoq"]).exits(0);
+        sandbox
+            .write("p.lus", include_str!("integers.lus"))
+            .lusproof(&["prove", "p.lus", "--backend", "smtcoq"])
+            .exits(0);
         sandbox.lusproof(&["gen", "obs.lus", "-k", "2", "--backend", "smtcoq"]).exits(0);
         sandbox.make("coq", &["audit"]).exits(0).says("proof_irrelevance");
     }
+}
+
+#[test]
+fn a_goal_can_be_taken_over_by_hand() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.lus", "node top(a: bool) returns (ok: bool); let ok = a or not a; tel");
+    sandbox.lusproof(&["gen", "p.lus", "-k", "0", "--backend", "smtcoq"]).exits(0);
+    sandbox.edit(PROOF, "From SMTCoq Require SMTCoq.", "").edit(PROOF, "Import SMTCoq.SMTCoq ", "Import ");
+    sandbox.edit(PROOF, "verit. Qed.", "now destruct ok''0, a''0. Qed.");
+    sandbox.make("coq", &[]).exits(0).says("is not as lusproof wrote it");
+}
+
+#[test]
+fn without_smtcoq_the_built_in_certificates_beside_it_are_still_checked() {
+    let sandbox = Sandbox::with_examples(&["obs.lus"]);
+    sandbox.write("p.lus", COUNTER).lusproof(&["gen", "p.lus", "--backend", "smtcoq"]).exits(0);
+    sandbox.lusproof(&["gen", "obs.lus"]).exits(0);
+    if crate::support::rocq().require_smtcoq().is_err() {
+        sandbox.make("coq", &[]).exits(2).says("docs/smtcoq.md");
+        sandbox.lusproof(&["prove", "p.lus", "--backend", "smtcoq"]).exits(4).says("docs/smtcoq.md");
+    } else {
+        sandbox.make("coq", &[]).exits(0);
+    }
+    assert!(sandbox.path("coq/certs/obs/Proof.vo").exists());
 }

@@ -15,6 +15,8 @@ use crate::core::{Binary, Sort, Unary, Value};
 use crate::nlustre::{Equation, Expr, Var};
 
 const NAMES_PER_LINE: usize = 6;
+/// SMTCoq hands constants to veriT as OCaml's integers.
+const LARGEST_CONSTANT: i64 = (1 << 62) - 1;
 
 #[derive(Default, Serialize)]
 pub struct Formula {
@@ -193,7 +195,7 @@ impl Writer<'_> {
 
     fn term(&mut self, expr: &Expr, step: usize) -> Result<Term, Error> {
         let sort = self.goal.node.sort(expr);
-        Ok(match expr {
+        let term = match expr {
             _ if sort == Sort::Real => return Err(self.refusal("SMTCoq has no reals, such as", expr)),
             Expr::Apply(..) => return Err(self.refusal("it takes no imported function, as in", expr)),
             Expr::Const(value) => Term::Closed(value.clone()),
@@ -221,7 +223,13 @@ impl Writer<'_> {
                     (_, left, right) => binary(if on_flags { Binary::Xor } else { *operator }, left, right),
                 }
             }
-        })
+        };
+        match term {
+            Term::Closed(value) if value.number().abs() > LARGEST_CONSTANT.into() => {
+                Err(self.refusal("SMTCoq takes only constants below 2^62 in size, unlike", expr))
+            }
+            term => Ok(term),
+        }
     }
 }
 
