@@ -103,7 +103,7 @@ impl<'s> Unrolling<'s> {
     pub fn solve_any(&mut self, assumptions: &[Lit], any: &[Lit]) -> Answer {
         match any {
             [only] => self.solve(&[assumptions, &[*only]].concat()),
-            _ => self.encoder.solver.solve_with(Query { assumptions, clause: Some(any) }),
+            _ => self.encoder.solver.solve_with(Query { assumptions, clause: Some(any), greedy: true }),
         }
     }
 

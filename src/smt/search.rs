@@ -29,6 +29,8 @@ pub struct Query<'a> {
     pub assumptions: &'a [Lit],
     /// A clause that holds for this query only.
     pub clause: Option<&'a [Lit]>,
+    /// Whether the model should satisfy as many literals of `clause` as come cheaply.
+    pub greedy: bool,
 }
 
 #[derive(Clone)]
@@ -38,6 +40,8 @@ pub(super) struct Search {
     /// The last assumption of a query with a clause. All that depends on the clause contains its negation.
     pub guard: Option<Lit>,
     query_clause: Vec<Lit>,
+    /// In a greedy query, until the first restart: how much of the clause has a value.
+    greed: Option<usize>,
     pub temporaries: Vec<ClauseRef>,
     pub core: Vec<Lit>,
     /// Whether the clauses alone are unsatisfiable.
@@ -59,6 +63,7 @@ impl Default for Search {
             assumptions: Vec::new(),
             guard: None,
             query_clause: Vec::new(),
+            greed: None,
             temporaries: Vec::new(),
             core: Vec::new(),
             refuted: false,
@@ -81,7 +86,7 @@ fn luby(index: u64) -> u64 {
 
 impl Solver {
     pub fn solve(&mut self, assumptions: &[Lit]) -> Answer {
-        self.solve_with(Query { assumptions, clause: None })
+        self.solve_with(Query { assumptions, clause: None, greedy: false })
     }
 
     pub fn solve_with(&mut self, query: Query) -> Answer {
@@ -137,6 +142,7 @@ impl Solver {
         search.assumptions.clear();
         search.assumptions.extend_from_slice(query.assumptions);
         search.query_clause.clear();
+        search.greed = query.greedy.then_some(0);
         query.clause.is_none_or(|clause| self.add_query_clause(clause))
     }
 
@@ -239,6 +245,7 @@ impl Solver {
             self.decide(assumption);
         } else if self.search.conflicts_since_restart >= RESTART_UNIT * luby(self.search.restarts + 1) {
             self.search.restarts += 1;
+            self.search.greed = None;
             self.search.conflicts_since_restart = 0;
             self.backtrack(self.search.assumptions.len());
             self.probe();
@@ -261,6 +268,14 @@ impl Solver {
     fn next_decision(&mut self) -> Option<Lit> {
         if let Some(wish) = self.terms.next_wish(&self.trail) {
             return Some(wish);
+        }
+        if let Some(next) = &mut self.search.greed {
+            while let Some(&lit) = self.search.query_clause.get(*next) {
+                *next += 1;
+                if self.trail.is_open(lit) {
+                    return Some(lit);
+                }
+            }
         }
         let is_preferred = |lit| self.arithmetic.suggests(lit).unwrap_or_else(|| self.trail.was_true(lit));
         if let Some(lit) = self.order.next(&self.trail) {
@@ -307,6 +322,7 @@ impl Solver {
             self.clauses.backtrack(&self.trail);
             self.arithmetic.backtrack(&self.trail);
             self.terms.rewind_wishes();
+            self.search.greed = self.search.greed.and(Some(0));
         }
     }
 }

@@ -2,7 +2,7 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::support::{BINARY, Sandbox};
-use crate::{RESERVE, certified, prove};
+use crate::{RESERVE, prove};
 
 #[test]
 fn one_thread_gives_the_same_certificate_every_time() {
@@ -63,14 +63,9 @@ fn a_hard_property_does_not_hold_up_the_easy_ones() {
 }
 
 #[test]
-fn a_property_that_follows_from_the_others_is_certified_with_them() {
-    let text = "node level(up, down: bool) returns (n: int); var last: int;
-        let
-          last = 0 -> pre n;
-          n = last + (if up and last < 8 then 1 else 0) - (if down and last > 0 then 1 else 0);
-          check 0 <= n and n <= 8;
-        tel
-        node top(up, down: bool^30) returns (total: int);
-        let total = red<<+, 30>>(0, map<<level, 30>>(up, down)); check total <= 240; tel";
-    certified("valid", text, &[]);
+fn a_property_that_follows_from_the_others_gets_a_short_proof() {
+    let sandbox = Sandbox::with_examples(&["pipeline.lus"]);
+    sandbox.edit("pipeline.lus", "STAGES = 50", "STAGES = 16");
+    sandbox.lusproof(&["gen", "pipeline.lus", "--jobs", "1", "--timeout", "600"]).exits(0);
+    assert!(sandbox.read("coq/certs/pipeline/Proof.v").len() < 3_000_000);
 }

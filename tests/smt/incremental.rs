@@ -106,7 +106,7 @@ impl Tester {
         self.assumptions.extend(more);
         let clause = self.random.bool().then(|| self.pick(0..4));
         let (assumptions, clause_literals) = (literals(&self.assumptions), clause.as_deref().map(literals));
-        let query = Query { assumptions: &assumptions, clause: clause_literals.as_deref() };
+        let query = Query { assumptions: &assumptions, clause: clause_literals.as_deref(), greedy: self.random.bool() };
         let allowance = if self.random.bool() { 30 } else { 1 << 40 };
         let answer = loop {
             self.solver.set_tick_limit(self.solver.ticks() + allowance);

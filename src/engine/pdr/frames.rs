@@ -174,7 +174,7 @@ impl<'s> Frames<'s> {
         let outside: Vec<Lit> = cube.bits().map(|bit| !self.unrolling.lit(0, bit)).collect();
         let inside: Vec<Lit> = cube.bits().map(|bit| self.unrolling.lit(1, bit)).collect();
         let assumptions = [&[self.unrolling.lit(0, self.claim), self.switches[level - 1]], &inside[..]].concat();
-        let query = Query { assumptions: &assumptions, clause: Some(&outside) };
+        let query = Query { assumptions: &assumptions, clause: Some(&outside), greedy: false };
         match self.unrolling.encoder.solver.solve_with(query) {
             Answer::Sat => Entry::Open,
             Answer::Unknown => Entry::Unknown,
