@@ -205,7 +205,8 @@ impl<'i, O: Copy> Interpreter<'i, O> {
             Expr::If(condition, then, otherwise) => {
                 let condition = evaluate(condition, chooser);
                 let taken = evaluate(if condition.value.is_true() { then } else { otherwise }, chooser);
-                resting_on(taken, condition.origin, chooser)
+                // Equal branches come from a transition of an automaton to the state that it is in.
+                resting_on(taken, condition.origin.filter(|_| then != otherwise), chooser)
             }
             Expr::Unary(operator, operand) => {
                 let operand = evaluate(operand, chooser);

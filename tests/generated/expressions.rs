@@ -36,6 +36,10 @@ fn list(expressions: Vec<Expr>) -> Expr {
     }
 }
 
+fn is_node_call(expr: &Expr) -> bool {
+    matches!(expr, Expr::Call(_)) || matches!(expr, Expr::Apply(operator, _) if operator.form.starts_with("sensor"))
+}
+
 impl Generator {
     pub fn constant(&mut self, ty: Type) -> Expr {
         if ty.parts().is_empty() {
@@ -88,7 +92,7 @@ impl Generator {
     pub fn operation(&mut self, operator: Operator, scope: Scope) -> Option<Expr> {
         let operands = operator.operands.iter().map(|&operand| match operand {
             Operand::Any(ty) => Some(self.expr(ty, scope)),
-            Operand::Arm(ty) => Some(self.expr(ty, scope)).filter(|arm| !matches!(arm, Expr::Call(_))),
+            Operand::Arm(ty) => Some(self.expr(ty, scope)).filter(|arm| !is_node_call(arm)),
             Operand::Leaf(ty) => Some(self.leaf(ty, scope)),
             Operand::Clock(ty) => self.variable(ty, scope),
             Operand::Factor(ty) => {

@@ -76,6 +76,13 @@ fn a_choice_that_nobody_made_gives_nil_and_is_named() {
 }
 
 #[test]
+fn a_choice_that_makes_no_difference_is_not_needed() {
+    let body = "automaton initially A state A do y = x; unless pre x > 0 continue A end;";
+    let folder = sandbox(&format!("node top(x: int) returns (y: int); let {body} tel"));
+    assert_eq!(folder.simulate("x\n4\n").exits(0).stdout, "step,x,y\n0,4,4\n");
+}
+
+#[test]
 fn a_reset_while_inactive_applies_at_the_next_activation() {
     let folder = sandbox(
         "node count(by: int) returns (n: int); let n = by -> pre n + by; tel
