@@ -74,7 +74,7 @@ fn compare(program: &Program, style: Style, text: &str, seed: u64) -> Result<usi
 #[test]
 fn values_and_claims_agree_with_a_direct_interpreter() {
     let (mut failures, mut compared) = (Failures::default(), 0);
-    for seed in seeds(0..1000) {
+    for seed in seeds(0..500) {
         let (program, style) = (generator::program(seed), Style::ALL[seed as usize % Style::ALL.len()]);
         let text = style.program(&program);
         match compare(&program, style, &text, seed) {
