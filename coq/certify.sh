@@ -16,7 +16,7 @@ fail() {
     exit 1
 }
 
-is_intact && { inputs && object; } 2>/dev/null | cmp -s - "$folder/checked.txt" && exit 0
+[ -f "$folder/Proof.vo" ] && is_intact && { inputs && object; } 2>/dev/null | cmp -s - "$folder/checked.txt" && exit 0
 
 echo "ROCQ $folder/Proof.v"
 rm -f "$folder/Proof.vo" "$folder/checked.txt" || exit 1
