@@ -97,15 +97,15 @@ pub fn search<'s>(board: &'s Board<'s>, options: &'s Options, time_is_up: &dyn F
 
 /// Gives shorter counterexamples, and the hints that are still open, a moment more.
 fn linger(board: &Board, mut slots: Vec<Slot>, time_is_up: &dyn Fn() -> bool) {
-    const TICKS: u64 = 10 * SLICE[0];
     let shortening = SHORTENING_TICKS + slots.iter().map(|slot| slot.spent).sum::<u64>() / 4;
     slots.retain(|slot| matches!(slot.engine, Engine::Bmc | Engine::KInduction));
-    for spent in (0..shortening).step_by(TICKS as usize) {
+    slots.iter_mut().for_each(|slot| slot.spent = 0);
+    while !slots.is_empty() {
         slots.retain_mut(|slot| {
-            let is_wanted = spent < HINT_TICKS && !board.open().is_empty()
-                || slot.engine == Engine::Bmc && board.has_long_counterexample();
+            let is_wanted = slot.spent < HINT_TICKS && !board.open().is_empty()
+                || slot.spent < shortening && slot.engine == Engine::Bmc && board.has_long_counterexample();
             board.stop.store(false, Ordering::Relaxed);
-            is_wanted && !time_is_up() && slot.run(TICKS) != Progress::Finished
+            is_wanted && !time_is_up() && slot.run(10 * SLICE[0]) != Progress::Finished
         });
     }
 }
