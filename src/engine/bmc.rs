@@ -29,11 +29,6 @@ impl<'s> Bmc<'s> {
         let (board, step) = (self.board, self.unrolling.steps() - 1);
         let unsettled = board.unsettled();
         group.retain(|claim| unsettled.binary_search(claim).is_ok());
-        // Another engine may have been deeper already.
-        let findings = board.findings();
-        let known: Vec<usize> = group.extract_if(.., |claim| findings.claims[*claim].depth > step).collect();
-        drop(findings);
-        known.iter().for_each(|&claim| self.unrolling.assert(step, board.system.claims[claim]));
         let violations: Vec<Lit> =
             group.iter().map(|&claim| !self.unrolling.lit(step, board.system.claims[claim])).collect();
         match if group.is_empty() { Answer::Unsat } else { self.unrolling.solve_any(&[], &violations) } {

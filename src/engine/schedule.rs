@@ -97,7 +97,8 @@ pub fn search<'s>(board: &'s Board<'s>, options: &'s Options, time_is_up: &dyn F
 
 /// Gives shorter counterexamples, and the hints that are still open, a moment more.
 fn linger(board: &Board, mut slots: Vec<Slot>, time_is_up: &dyn Fn() -> bool) {
-    let shortening = SHORTENING_TICKS + slots.iter().map(|slot| slot.spent).sum::<u64>() / 4;
+    let spent: u64 = slots.iter().map(|slot| slot.spent).sum();
+    let shortening = SHORTENING_TICKS + (spent / 4).min(2 * SHORTENING_TICKS);
     slots.retain(|slot| matches!(slot.engine, Engine::Bmc | Engine::KInduction));
     slots.iter_mut().for_each(|slot| slot.spent = 0);
     while !slots.is_empty() {
