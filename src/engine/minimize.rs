@@ -3,14 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use rustc_hash::FxHashSet;
-
 use super::system::System;
 use super::term::Bit;
 use super::unroll::Unrolling;
 use super::{Induction, Options};
 use crate::nlustre::Expr;
-use crate::smt::{Answer, Lit};
+use crate::smt::Lit;
 
 /// The effort for finding what one proof needs, and for trying to do without each of its lemmas.
 const CLOSING_TICKS: u64 = 300_000_000;
@@ -126,15 +124,7 @@ impl<'s> Support<'s> {
         while !goals.is_empty() {
             let batch = goals.split_off(goals.len().saturating_sub(BATCH));
             let violations: Vec<Lit> = batch.iter().map(|&goal| !self.unrolling.lit(self.k, self.bits[goal])).collect();
-            // Facts that are needed anyway come first, so that the core prefers them.
-            let mut order: Vec<usize> = (0..needed.len()).filter(|&fact| allowed[fact]).collect();
-            order.sort_by_key(|&fact| !needed[fact]);
-            let switches: Vec<Lit> = order.iter().map(|&fact| self.switches[fact]).collect();
-            if self.unrolling.solve_any(&switches, &violations) != Answer::Unsat {
-                return None;
-            }
-            let core: FxHashSet<Lit> = self.unrolling.encoder.solver.core().iter().copied().collect();
-            for fact in order.into_iter().filter(|&fact| core.contains(&self.switches[fact])) {
+            for fact in self.unrolling.support(&self.switches, allowed, &needed, &violations)? {
                 if !std::mem::replace(&mut needed[fact], true) && self.is_own[fact] {
                     goals.push(fact);
                 }

@@ -6,14 +6,12 @@
 use std::mem;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::system::System;
 use super::term::Bit;
 use super::unroll::Unrolling;
 use crate::core::{Sort, Value};
 use crate::nlustre::{Equation, Expr, Node, Origin, Stream, Var, fold};
-use crate::smt::{Answer, Lit};
+use crate::smt::Lit;
 
 /// The effort for all properties of a node together: a few seconds.
 const TICKS: u64 = 600_000_000;
@@ -144,15 +142,7 @@ impl<'s> Search<'s> {
             for Goal { unrolling, switches, steps } in self.goals.iter_mut().filter(|goal| !goal.steps.is_empty()) {
                 let cases = steps.clone().flat_map(|step| claims.iter().map(move |&claim| (step, claim)));
                 let violations = Vec::from_iter(cases.map(|(step, at)| !unrolling.lit(step, self.conditions[at])));
-                // What is needed anyway comes first, so that the core prefers it.
-                let mut order = Vec::from_iter((0..allowed.len()).filter(|&index| allowed[index]));
-                order.sort_by_key(|&index| !needed[index]);
-                let on = Vec::from_iter(order.iter().map(|&index| switches[index]));
-                if unrolling.solve_any(&on, &violations) != Answer::Unsat {
-                    return None;
-                }
-                let core: FxHashSet<&Lit> = unrolling.encoder.solver.core().iter().collect();
-                for index in order.into_iter().filter(|&index| core.contains(&switches[index])) {
+                for index in unrolling.support(switches, allowed, &needed, &violations)? {
                     if !mem::replace(&mut needed[index], true) && index >= self.first_claim {
                         unproved.push(index);
                     }

@@ -4,6 +4,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use rustc_hash::FxHashSet;
+
 use super::encode::Encoder;
 use super::system::{Role, Run, State, System, constant};
 use super::term::{Bit, Id, Signal, Substitution, Terms, Valuation};
@@ -105,6 +107,26 @@ impl<'s> Unrolling<'s> {
             [only] => self.solve(&[assumptions, &[*only]].concat()),
             _ => self.encoder.solver.solve_with(Query { assumptions, clause: Some(any), greedy: true }),
         }
+    }
+
+    /// Refutes `violations` with the `allowed` switches on, and gives the indices of those that this takes.
+    /// The ones that are `needed` anyway come first, so that the core prefers them.
+    pub fn support(
+        &mut self,
+        switches: &[Lit],
+        allowed: &[bool],
+        needed: &[bool],
+        violations: &[Lit],
+    ) -> Option<Vec<usize>> {
+        let mut order: Vec<usize> = (0..allowed.len()).filter(|&index| allowed[index]).collect();
+        order.sort_by_key(|&index| !needed[index]);
+        let on: Vec<Lit> = order.iter().map(|&index| switches[index]).collect();
+        if self.solve_any(&on, violations) != Answer::Unsat {
+            return None;
+        }
+        let core: FxHashSet<&Lit> = self.encoder.solver.core().iter().collect();
+        order.retain(|&index| core.contains(&switches[index]));
+        Some(order)
     }
 
     pub fn holds(&mut self, lit: Lit) -> bool {
